@@ -1,0 +1,38 @@
+/* Attributes and standard headers that every teff header uses. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define TEFF_API __attribute__((visibility("default")))
+#define TEFF_UNUSED __attribute__((unused))
+
+/* Only for functions that are always called by name: gcc -Og rejects an always-inline function
+ * that is reached through a pointer. */
+#define TEFF_INLINE static inline __attribute__((always_inline, unused))
+
+/* A function that a skeleton reaches through a constant pointer, and the function that holds the
+ * skeleton. Each compiler needs a different one of the two marked to inline the lot. */
+#ifdef __clang__
+#define TEFF_CALLEE TEFF_INLINE
+#define TEFF_CALLER static TEFF_UNUSED
+#else
+#define TEFF_CALLEE static inline TEFF_UNUSED
+#define TEFF_CALLER static __attribute__((flatten, unused))
+#endif
+
+/* The type of an expression's value: no qualifiers, and arrays decayed to pointers. */
+#define TEFF_VALUE_TYPE_OF(expression) __typeof__((void)0, (expression))
+
+__extension__ typedef __int128 teff_int128;
+__extension__ typedef unsigned __int128 teff_uint128;
+
+/* Tells the CPU that this thread is waiting in a loop. */
+TEFF_INLINE void teff_cpu_pause(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}

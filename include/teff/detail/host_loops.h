@@ -1,0 +1,141 @@
+/* The CPU loop skeletons. They make no promise of independence to the compiler, because a body may
+ * update a scatter view's private copy; the compilers vectorise behind run-time alias checks. */
+#pragma once
+
+#include <teff/detail/launch.h>
+
+/* A larger value is accumulated where it is stored, not in a local copy. */
+enum { TEFF_HOST_LOCAL_BYTES = 256 };
+
+/* Independent accumulators let a floating-point reduction fill four 256-bit vectors with no
+ * reordering by the compiler. */
+#define TEFF_HOST_LANES(size) ((size) <= 4 ? 32 : (size) <= 8 ? 16 : (size) <= 16 ? 4 : 1)
+
+#define TEFF_DECLARE_LANES(lanes, V)                 \
+    __typeof__(__builtin_choose_expr(                \
+        sizeof(V) <= TEFF_HOST_LOCAL_BYTES, *(V *)0, \
+        (char)0)) lanes[TEFF_HOST_LANES(sizeof(V))] // NOLINT(bugprone-macro-parentheses)
+
+TEFF_INLINE bool teff_host_in_place(const teff_reducer *reducer) {
+    return reducer->is_array || reducer->size > TEFF_HOST_LOCAL_BYTES;
+}
+
+TEFF_INLINE void teff_host_combine(const teff_loop *loop, teff_combination how, void *into,
+                                   const void *next, int64_t count) {
+    if (loop->pattern == TEFF_PATTERN_FOR)
+        return;
+    const size_t size = loop->reducer.size, bytes = (size_t)count * size;
+    char *const left = (char *)into;
+    const char *const right = (const char *)next;
+    if (how == TEFF_COMBINE_INIT) {
+        for (size_t at = 0; at < bytes; at += size)
+            loop->reducer.init(left + at);
+    } else if (loop->pattern == TEFF_PATTERN_REDUCE) {
+        for (size_t at = 0; at < bytes; at += size)
+            loop->reducer.join(left + at, right + at);
+    } else {
+        for (size_t at = 0; at < bytes; at += size) {
+            __builtin_memcpy(left + at + size, left + at, size);
+            loop->reducer.join(left + at + size, right + at);
+        }
+    }
+}
+
+/* Runs index[inner] from begin to end, round robin over `count` accumulators. */
+TEFF_INLINE void teff_host_row(const teff_loop *loop, const void *args, int64_t *index, int inner,
+                               int64_t begin, int64_t end, char *lanes, int count, bool final) {
+    int64_t i = begin;
+    if (count > 1)
+        for (; end - i >= count; i += count)
+            for (int k = 0; k < count; k++) {
+                index[inner] = i + k;
+                loop->step(args, index, lanes + (size_t)k * loop->reducer.size, final);
+            }
+    for (; i < end; i++) {
+        index[inner] = i;
+        loop->step(args, index, lanes, final);
+    }
+}
+
+/* Walks a tile. Its two fastest dimensions are plain loops, and the others an odometer. */
+TEFF_INLINE void teff_host_tile(const teff_loop *loop, const void *args, const int64_t *begin,
+                                const int64_t *end, bool column_major, char *lanes, int count) {
+    const int inner = column_major ? 0 : loop->rank - 1, outward = column_major ? 1 : -1;
+    const int middle = inner + outward;
+    const int64_t row_begin = begin[inner], row_end = end[inner];
+    int64_t index[TEFF_BOX_MAX_RANK];
+#pragma GCC unroll 6
+    for (int d = 0; d < loop->rank; d++)
+        index[d] = begin[d];
+    for (bool carry = false; !carry;) {
+        for (int64_t j = begin[middle], stop = end[middle]; j < stop; j++) {
+            index[middle] = j;
+            teff_host_row(loop, args, index, inner, row_begin, row_end, lanes, count, false);
+        }
+        carry = true;
+#pragma GCC unroll 4
+        for (int level = 2; level < loop->rank; level++) {
+            const int d = inner + level * outward;
+            if (carry && (carry = ++index[d] == end[d]))
+                index[d] = begin[d];
+        }
+    }
+}
+
+TEFF_INLINE void teff_host_walk(const teff_loop *loop, const void *args, const teff_piece *piece,
+                                int64_t begin, int64_t end, char *lanes, int count, bool final) {
+    int64_t index;
+    if (loop->rank == 1)
+        teff_host_row(loop, args, &index, 0, begin, end, lanes, count, final);
+    else if (piece->column_major)
+        teff_host_tile(loop, args, piece->begin, piece->end, true, lanes, count);
+    else
+        teff_host_tile(loop, args, piece->begin, piece->end, false, lanes, count);
+}
+
+/* Fills the value of one leaf. */
+TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const teff_piece *piece,
+                                int64_t begin, int64_t end, char *value, char *lanes, bool final) {
+    const teff_reducer *const reducer = &loop->reducer;
+    const size_t size = reducer->size;
+    const bool resume = final || (loop->rank > 1 && piece->resume);
+    if (teff_host_in_place(reducer)) {
+        if (!resume)
+            teff_host_combine(loop, TEFF_COMBINE_INIT, value, NULL, piece->length);
+        teff_host_walk(loop, args, piece, begin, end, value, 1, final);
+        return;
+    }
+    /* Compilers vectorise an integer reduction unaided, and a scan must keep its order. */
+    const int count =
+        reducer->exact || loop->pattern == TEFF_PATTERN_SCAN ? 1 : TEFF_HOST_LANES(size);
+#pragma GCC unroll 32
+    for (int k = 0; k < count; k++)
+        reducer->init(lanes + (size_t)k * size);
+    if (resume)
+        __builtin_memcpy(lanes, value, size);
+    teff_host_walk(loop, args, piece, begin, end, lanes, count, final);
+#pragma GCC unroll 5
+    for (int half = count / 2; half > 0; half /= 2)
+#pragma GCC unroll 16
+        for (int k = 0; k < half; k++)
+            reducer->join(lanes + (size_t)k * size, lanes + (size_t)(k + half) * size);
+    __builtin_memcpy(value, lanes, size);
+}
+
+TEFF_INLINE void teff_host_run(const teff_loop *loop, const void *args, const teff_piece *piece,
+                               void *lanes) {
+    const int64_t end = piece->end[0], leaf = piece->leaf;
+    int64_t begin = piece->begin[0];
+    if (loop->pattern == TEFF_PATTERN_FOR) {
+        teff_host_walk(loop, args, piece, begin, end, NULL, 1, false);
+        return;
+    }
+    for (char *value = piece->values; begin < end; value += piece->stride) {
+        const int64_t stop = loop->rank == 1 && end - begin > leaf ? begin + leaf : end;
+        if (loop->pattern == TEFF_PATTERN_SCAN && piece->resume)
+            teff_host_leaf(loop, args, piece, begin, stop, value, (char *)lanes, true);
+        else
+            teff_host_leaf(loop, args, piece, begin, stop, value, (char *)lanes, false);
+        begin = stop;
+    }
+}

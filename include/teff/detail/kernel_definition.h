@@ -1,0 +1,114 @@
+/* What a kernel macro declares. It only names types and forwards to the skeletons.
+ *
+ * teffcc compiles a file twice. With TEFF_DEVICE_PASS it gets each kernel's GPU entry. Then, with
+ * TEFF_UNIT set to a hash of that code, it gets the host object, whose kernels refer to the
+ * teff_entry objects that the link step makes. Other compilers define neither. */
+#pragma once
+
+#include <teff/detail/gpu_launch.h>
+#include <teff/detail/host_loops.h>
+#include <teff/detail/preprocessor.h>
+
+// NOLINTBEGIN(bugprone-macro-parentheses): most arguments are types or declarators
+#define TEFF_FIELD_(c, x) TEFF_FIELD_OF_ x
+#define TEFF_FIELD_OF_(T, name) TEFF_VALUE_TYPE_OF(*(__typeof__(T) *)0) name;
+#define TEFF_PARAMETER_(c, x) TEFF_PARAMETER_OF_ x
+#define TEFF_PARAMETER_OF_(T, name) , __typeof__(T) name TEFF_UNUSED
+#define TEFF_STORE_(c, x) TEFF_STORE_OF_ x
+#define TEFF_STORE_OF_(T, name) name,
+#define TEFF_LOAD_(c, x) TEFF_LOAD_OF_ x
+#define TEFF_LOAD_OF_(T, name) , teff_args->name
+#define TEFF_DESCRIBE_(type, x) {TEFF_PP_STRING(TEFF_PP_SECOND x), offsetof(type, TEFF_PP_SECOND x)},
+
+#define TEFF_INDEX_PARAMETERS_(...) \
+    TEFF_INDEX_PARAMETERS_OF_(TEFF_PP_FIRST(__VA_ARGS__), __VA_ARGS__)
+#define TEFF_INDEX_PARAMETERS_OF_(first, ...) \
+    const int64_t first TEFF_UNUSED TEFF_PP_EACH(TEFF_INDEX_PARAMETER_, __VA_ARGS__)
+#define TEFF_INDEX_PARAMETER_(c, name) , const int64_t name TEFF_UNUSED
+#define TEFF_INDICES_(...) TEFF_PP_CAT(TEFF_INDICES_, TEFF_PP_COUNT(__VA_ARGS__))
+#define TEFF_INDICES_1 teff_index[0]
+#define TEFF_INDICES_2 TEFF_INDICES_1, teff_index[1]
+#define TEFF_INDICES_3 TEFF_INDICES_2, teff_index[2]
+#define TEFF_INDICES_4 TEFF_INDICES_3, teff_index[3]
+#define TEFF_INDICES_5 TEFF_INDICES_4, teff_index[4]
+#define TEFF_INDICES_6 TEFF_INDICES_5, teff_index[5]
+
+/* `[static n]` tells teffcc the size of each of the entry's two by-value parameters. The local copy
+ * tells it the arguments' types. */
+#if defined(TEFF_DEVICE_PASS)
+#define TEFF_ENTRY_1(name, rank, skeleton)                                                        \
+    static void name##_teff_entry(const uint64_t teff_launch[static TEFF_GPU_LAUNCH_WORDS(rank)], \
+                                  const name##_teff_args teff_given[static 1]) {                  \
+        const name##_teff_args teff_args = *teff_given;                                           \
+        skeleton(&name##_teff_loop, (const teff_gpu_launch *)teff_launch, &teff_args,             \
+                 teff_gpu_traits());                                                              \
+    }
+#define TEFF_ENTRY_ADDRESS_1(name) (__extension__(teff_entry *) name##_teff_entry)
+#elif defined(TEFF_UNIT)
+#define TEFF_ENTRY_1(name, rank, skeleton)                                                \
+    extern teff_entry name##_teff_entry __asm__(#name "_teff_" TEFF_PP_STRING(TEFF_UNIT)) \
+        __attribute__((weak, visibility("hidden")));
+#define TEFF_ENTRY_ADDRESS_1(name) (&name##_teff_entry)
+#else
+#define TEFF_ENTRY_1(name, rank, skeleton)
+#define TEFF_ENTRY_ADDRESS_1(name) NULL
+#endif
+#define TEFF_IS_WIDE_(V, init, join, exact, array) TEFF_GPU_IS_WIDE(sizeof(V), _Alignof(V), array)
+#define TEFF_ENTRY_0(name, rank, skeleton)
+#define TEFF_ENTRY_ADDRESS_0(name) NULL
+
+/* `...` is the name of the argument struct and then the (type, name) pairs. The value_* and
+ * result_* lists hold what the pattern adds to the body's parameters and to the launch function's.
+ */
+#define TEFF_DEFINE_KERNEL_(name, linkage, gpu, policy, indices, pattern, reducer,                 \
+                            value_parameters, value_arguments, result_parameters,                  \
+                            result_arguments, ...)                                                 \
+    typedef TEFF_REDUCER_TYPE_ reducer name##_teff_value;                                          \
+    typedef struct {                                                                               \
+        TEFF_PP_EACH(TEFF_FIELD_, __VA_ARGS__) char teff_end;                                      \
+    } name##_teff_args;                                                                            \
+    TEFF_CALLEE void name##_teff_body(                                                             \
+        TEFF_INDEX_PARAMETERS_ indices TEFF_PP_OPEN value_parameters TEFF_PP_EACH(TEFF_PARAMETER_, \
+                                                                                  __VA_ARGS__));   \
+    TEFF_CALLEE void name##_teff_step(const void *teff_given, const int64_t *teff_index,           \
+                                      void *teff_value TEFF_UNUSED, bool teff_final TEFF_UNUSED) { \
+        const name##_teff_args *teff_args TEFF_UNUSED = (const name##_teff_args *)teff_given;      \
+        name##_teff_body(TEFF_INDICES_ indices TEFF_PP_OPEN value_arguments TEFF_PP_EACH(          \
+            TEFF_LOAD_, __VA_ARGS__));                                                             \
+    }                                                                                              \
+    static const teff_loop name##_teff_loop = {pattern, TEFF_PP_COUNT indices, name##_teff_step,   \
+                                               TEFF_REDUCER_FIELDS_ reducer};                      \
+    TEFF_CALLER void name##_teff_run(const void *teff_given, const teff_piece *teff_work) {        \
+        const name##_teff_args teff_args = *(const name##_teff_args *)teff_given;                  \
+        TEFF_DECLARE_LANES(teff_lanes, name##_teff_value);                                         \
+        teff_host_run(&name##_teff_loop, &teff_args, teff_work, teff_lanes);                       \
+    }                                                                                              \
+    TEFF_CALLER void name##_teff_combine(teff_combination teff_how, void *teff_into,               \
+                                         const void *teff_next, int64_t teff_count) {              \
+        teff_host_combine(&name##_teff_loop, teff_how, teff_into, teff_next, teff_count);          \
+    }                                                                                              \
+    TEFF_ENTRY_##gpu(name, TEFF_PP_COUNT indices,                                                  \
+                     TEFF_GPU_SKELETON(pattern, TEFF_IS_WIDE_ reducer)) linkage teff_status        \
+    name(policy teff_over TEFF_PP_OPEN result_parameters TEFF_PP_EACH(TEFF_PARAMETER_,             \
+                                                                      __VA_ARGS__));               \
+    linkage teff_status name(policy teff_over TEFF_PP_OPEN result_parameters TEFF_PP_EACH(         \
+        TEFF_PARAMETER_, __VA_ARGS__)) {                                                           \
+        static const teff_argument teff_names[] = {                                                \
+            TEFF_PP_EACH(TEFF_DESCRIBE_, __VA_ARGS__){NULL, 0}};                                   \
+        static teff_history teff_past;                                                             \
+        static const teff_kernel teff_this = {#name,                                               \
+                                              &name##_teff_loop,                                   \
+                                              name##_teff_run,                                     \
+                                              name##_teff_combine,                                 \
+                                              TEFF_ENTRY_ADDRESS_##gpu(name),                      \
+                                              !gpu,                                                \
+                                              sizeof(name##_teff_args),                            \
+                                              teff_names,                                          \
+                                              &teff_past};                                         \
+        const name##_teff_args teff_args = {TEFF_PP_EACH(TEFF_STORE_, __VA_ARGS__) 0};             \
+        return policy##_launch(&teff_this, &teff_over, &teff_args, TEFF_PP_OPEN result_arguments); \
+    }                                                                                              \
+    TEFF_CALLEE void name##_teff_body(                                                             \
+        TEFF_INDEX_PARAMETERS_ indices TEFF_PP_OPEN value_parameters TEFF_PP_EACH(TEFF_PARAMETER_, \
+                                                                                  __VA_ARGS__))
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,0 +1,17 @@
+/* What the serial and threads back ends share. The state of each is a teff_pool. */
+#pragma once
+
+#include "backend/threads/pool.h"
+#include "core/backend.h"
+
+teff_opening teff_host_open(teff_space space, teff_cpus cpus);
+void teff_host_close(teff_space space);
+void teff_host_forked(teff_space space);
+teff_status teff_host_fence(teff_space space);
+
+teff_status teff_host_allocate(teff_allocation *allocation, bool zero);
+teff_status teff_host_release(const teff_allocation *allocation);
+teff_status teff_host_copy(teff_space space, void *to, const void *from, size_t bytes);
+
+/* With plain_scan, a scan is one pass whatever its type. */
+teff_status teff_host_launch(teff_space space, const teff_job *job, bool plain_scan);

@@ -1,0 +1,280 @@
+/* For, reduce and scan on the CPU. */
+#include "backend/host/host.h"
+#include "backend/host/partition.h"
+#include "core/arithmetic.h"
+#include "core/clock.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <teff/detail/host_loops.h>
+
+enum {
+    PIECE_NS = 5000,           /* a shorter piece would not pay for being claimed */
+    UNITS_PER_THREAD = 1024,   /* the finest that a plain loop is cut */
+    ALIGNED_ITERATIONS = 16,   /* threads then meet on cache-line boundaries */
+    WINDOW_ITERATIONS = 32768, /* for each thread, in flight between a scan's two passes */
+    WINDOW_BYTES = 64 << 20,
+    PARALLEL_FOLD_BYTES = 256 << 10,
+    FOLD_STRIP = 256,
+    STACK_BYTES = 8192
+};
+
+/* What a worker needs, together, because each further cache line costs it a miss. */
+typedef struct sweep {
+    _Alignas(64) void (*run)(const void *args, const teff_piece *piece);
+    const void *args;
+    int64_t begin, count; /* iterations, or the tiles of a box */
+    int64_t unit;         /* how many of them the pool counts as one */
+    char *values;         /* one for each unit */
+    size_t stride;
+    int64_t length;
+    bool resume;
+    const teff_job *job;
+    const teff_tiling *tiling;
+} sweep;
+
+/* The launch in progress, as the calling thread sees it. */
+typedef struct launch {
+    teff_pool *pool;
+    int threads;
+    const teff_job *job;
+} launch;
+
+static int64_t units_of(const sweep *s) { return divide_up(s->count, s->unit); }
+
+static int64_t start_of(const sweep *s, int64_t unit) {
+    int64_t start;
+    return __builtin_mul_overflow(unit, s->unit, &start) ? s->count : min64(start, s->count);
+}
+
+static char *value_of(const sweep *s, int64_t unit) {
+    return s->values ? s->values + (size_t)unit * s->stride : NULL;
+}
+
+static void run_leaves(const void *context, int64_t first, int64_t last) {
+    const sweep *const s = context;
+    const int64_t begin = s->begin + start_of(s, first), end = s->begin + start_of(s, last);
+    if (begin < end)
+        s->run(s->args, &(teff_piece){&begin, &end, s->unit, value_of(s, first), s->stride,
+                                      s->length, s->resume, false});
+}
+
+static void run_tiles(const void *context, int64_t first, int64_t last) {
+    const sweep *const s = context;
+    int64_t begin[TEFF_BOX_MAX_RANK], end[TEFF_BOX_MAX_RANK];
+    teff_piece piece = {
+        .begin = begin, .end = end, .length = s->length, .column_major = s->job->column_major};
+    for (int64_t unit = first; unit < last; unit++) {
+        piece.values = value_of(s, unit);
+        piece.resume = false;
+        for (int64_t tile = start_of(s, unit); tile < start_of(s, unit + 1); tile++) {
+            teff_partition_tile(s->job, s->tiling, tile, begin, end);
+            s->run(s->args, &piece);
+            piece.resume = true;
+        }
+    }
+}
+
+/* Spreads `iterations` iterations, cut into work.units units, over the threads. */
+static teff_status spread(const launch *l, teff_work work, int64_t iterations) {
+    if (l->threads == 1 || work.units == 1) {
+        work.task(work.context, 0, work.units);
+        return TEFF_OK;
+    }
+    float *const history = &l->job->kernel->history->nanoseconds_per_iteration, cost;
+    __atomic_load(history, &cost, __ATOMIC_RELAXED);
+    const float per_unit = (float)iterations / (float)work.units;
+    work.fixed = l->job->chunk > 0;
+    const float grain = work.fixed ? (float)l->job->chunk / per_unit
+                        : cost > 0 ? PIECE_NS / (cost * per_unit) + 1
+                                   : 1;
+    work.grain = grain < 1 ? 1 : grain < (float)work.units ? (uint32_t)grain : work.units;
+    work.also_read = l->job->args;
+    const int64_t start = teff_nanoseconds();
+    TEFF_TRY(teff_pool_run(l->pool, &work));
+    cost = (float)(teff_nanoseconds() - start + 1) * (float)min64(l->threads, work.units) /
+           (float)iterations;
+    __atomic_store(history, &cost, __ATOMIC_RELAXED);
+    return TEFF_OK;
+}
+
+static teff_status spread_sweep(const launch *l, const sweep *s) {
+    return spread(l,
+                  (teff_work){.task = s->tiling ? run_tiles : run_leaves,
+                              .context = s,
+                              .units = (uint32_t)units_of(s)},
+                  l->job->count);
+}
+
+static sweep sweep_of(const teff_job *job, teff_tiling *tiling) {
+    const teff_loop *const loop = job->kernel->loop;
+    sweep s = {.run = job->kernel->run,
+               .args = job->args,
+               .begin = job->begin[0],
+               .count = job->count,
+               .unit = job->count,
+               .stride = job->value_bytes,
+               .length = job->length,
+               .job = job};
+    /* Values that are updated in place get cache lines of their own. */
+    if (loop->pattern == TEFF_PATTERN_REDUCE && teff_host_in_place(&loop->reducer))
+        s.stride = round_up(s.stride, TEFF_ALIGNMENT);
+    if (loop->rank > 1) {
+        teff_partition_box(job, tiling);
+        s.tiling = tiling;
+        s.count = tiling->total;
+    }
+    return s;
+}
+
+static teff_status run_for(const launch *l, sweep *s) {
+    if (l->threads == 1 || s->count == 1) {
+        s->unit = s->count;
+    } else if (l->job->chunk) {
+        s->unit = min64(l->job->chunk, s->count);
+        s->unit *= divide_up(units_of(s), TEFF_POOL_MAX_UNITS);
+    } else {
+        s->unit = divide_up(s->count, (int64_t)l->threads * UNITS_PER_THREAD);
+        if (!s->tiling && s->count / l->threads >= (int64_t)ALIGNED_ITERATIONS * ALIGNED_ITERATIONS)
+            s->unit = (int64_t)round_up((size_t)s->unit, ALIGNED_ITERATIONS);
+    }
+    return spread_sweep(l, s);
+}
+
+/* Joins the leaves' values in a fixed tree, for the elements in strips first to last. */
+static void fold(const void *context, int64_t first, int64_t last) {
+    const sweep *const s = context;
+    const teff_kernel *const kernel = s->job->kernel;
+    const size_t size = kernel->loop->reducer.size, offset = (size_t)first * FOLD_STRIP * size;
+    const int64_t elements = min64(last * FOLD_STRIP, s->length) - first * FOLD_STRIP;
+    for (int64_t live = units_of(s); live > 1;) {
+        const int64_t pairs = live / 2;
+        live -= pairs;
+        if (s->stride == size && s->length == 1)
+            kernel->combine(TEFF_COMBINE_JOIN, s->values, value_of(s, live), pairs);
+        else
+            for (int64_t k = 0; k < pairs; k++)
+                kernel->combine(TEFF_COMBINE_JOIN, value_of(s, k) + offset,
+                                value_of(s, live + k) + offset, elements);
+    }
+}
+
+static teff_status run_reduce(const launch *l, const sweep *s) {
+    TEFF_TRY(spread_sweep(l, s));
+    const int64_t strips = divide_up(s->length, FOLD_STRIP);
+    if (l->threads > 1 && strips > 1 && strips <= TEFF_POOL_MAX_UNITS &&
+        (size_t)units_of(s) * s->stride >= PARALLEL_FOLD_BYTES)
+        TEFF_TRY(teff_pool_run(l->pool, &(teff_work){fold, s, NULL, (uint32_t)strips, 1, false}));
+    else
+        fold(s, 0, strips);
+    if (l->job->result)
+        memcpy(l->job->result, s->values, l->job->value_bytes);
+    return TEFF_OK;
+}
+
+/* A scan moves through the range in windows that fit the threads' caches, so it reads memory once.
+ * Each round finishes one window and totals the leaves of the next. */
+typedef struct scan_round {
+    sweep finish, total;
+} scan_round;
+
+static void run_round(const void *context, int64_t first, int64_t last) {
+    const scan_round *const r = context;
+    const int64_t step = r->finish.count && r->total.count ? 1 : last - first;
+    for (int64_t leaf = first; leaf < last; leaf += step) {
+        run_leaves(&r->finish, leaf, leaf + step);
+        run_leaves(&r->total, leaf, leaf + step);
+    }
+}
+
+/* s->values has room for a window's totals and for its prefixes, which are one more. */
+static teff_status run_scan(const launch *l, const sweep *s, int64_t window) {
+    const teff_job *const job = l->job;
+    scan_round r = {*s, *s};
+    char *const prefixes = r.finish.values = value_of(s, window);
+    r.finish.resume = true;
+    r.finish.count = 0;
+    job->kernel->combine(TEFF_COMBINE_INIT, prefixes, NULL, 1);
+    for (int64_t done = 0;;) {
+        r.total.begin = s->begin + done;
+        r.total.count = min64(start_of(s, window), s->count - done);
+        done += r.total.count;
+        const int64_t finished = units_of(&r.finish), totalled = units_of(&r.total);
+        TEFF_TRY(spread(l,
+                        (teff_work){.task = run_round,
+                                    .context = &r,
+                                    .units = (uint32_t)max64(finished, totalled)},
+                        r.finish.count + r.total.count));
+        if (!totalled) {
+            if (job->result)
+                memcpy(job->result, value_of(&r.finish, finished - 1), job->value_bytes);
+            return TEFF_OK;
+        }
+        if (finished)
+            memcpy(prefixes, value_of(&r.finish, finished), job->value_bytes);
+        job->kernel->combine(TEFF_COMBINE_PREFIX, prefixes, r.total.values, totalled);
+        r.finish.begin = r.total.begin;
+        r.finish.count = r.total.count;
+    }
+}
+
+static teff_status run_plain_scan(const teff_job *job, sweep *s) {
+    job->kernel->combine(TEFF_COMBINE_INIT, s->values, NULL, 1);
+    s->resume = true;
+    run_leaves(s, 0, 1);
+    if (job->result)
+        memcpy(job->result, s->values, job->value_bytes);
+    return TEFF_OK;
+}
+
+static teff_status run_with_values(const launch *l, sweep *s, bool plain_scan) {
+    const teff_job *const job = l->job;
+    const teff_loop *const loop = job->kernel->loop;
+    const bool is_scan = loop->pattern == TEFF_PATTERN_SCAN;
+    /* One leaf will do where the grouping cannot show in the result. */
+    const bool whole =
+        s->count == 1 || (l->threads == 1 && loop->reducer.exact) || (is_scan && plain_scan);
+    if (whole)
+        s->unit = s->count;
+    else
+        s->unit = s->tiling ? divide_up(s->count, teff_partition_most_leaves(job))
+                            : teff_partition_leaf(job);
+    int64_t values = whole ? 1 : units_of(s), window = 0;
+    if (is_scan && !whole) {
+        const int64_t cached = l->threads * max64(1, WINDOW_ITERATIONS / s->unit);
+        window = min64(min64(values, cached), max64(l->threads, WINDOW_BYTES / (int64_t)s->stride));
+        values = 2 * window + 1;
+    }
+    _Alignas(TEFF_ALIGNMENT) char on_stack[STACK_BYTES];
+    const size_t align = (size_t)max64(TEFF_ALIGNMENT, (int64_t)loop->reducer.align);
+    const size_t bytes = round_up((size_t)values * s->stride, align);
+    char *on_heap = NULL;
+    if ((bytes > sizeof on_stack || align > TEFF_ALIGNMENT) &&
+        !(on_heap = aligned_alloc(align, bytes)))
+        return teff_fail(TEFF_ERROR_MEMORY,
+                         "%s: the host does not have %zu bytes for partial results",
+                         job->kernel->name, bytes);
+    s->values = on_heap ? on_heap : on_stack;
+    const teff_status status = !is_scan ? run_reduce(l, s)
+                               : whole  ? run_plain_scan(job, s)
+                                        : run_scan(l, s, window);
+    s->values = NULL;
+    free(on_heap);
+    return status;
+}
+
+teff_status teff_host_launch(teff_space space, const teff_job *job, bool plain_scan) {
+    const launch l = {space->state, teff_pool_enter(space->state), job};
+    teff_status status = TEFF_OK;
+    if (job->count > 0) {
+        teff_tiling tiling;
+        sweep s = sweep_of(job, &tiling);
+        status = job->kernel->loop->pattern == TEFF_PATTERN_FOR
+                     ? run_for(&l, &s)
+                     : run_with_values(&l, &s, plain_scan);
+    } else if (job->result) {
+        job->kernel->combine(TEFF_COMBINE_INIT, job->result, NULL, job->length);
+    }
+    teff_pool_leave(l.pool);
+    return status;
+}

@@ -1,0 +1,74 @@
+#include "backend/host/partition.h"
+
+#include "core/arithmetic.h"
+
+enum {
+    FEWEST_LEAVES = 64, /* so that a few slow iterations still reach every thread */
+    MOST_LEAVES = 4096,
+    FEWEST_WIDE_LEAVES = 16,
+    VALUE_BYTES_PER_ITERATION =
+        8, /* keeps starting and joining wide values cheaper than the loop */
+    MOST_VALUE_BYTES = 1 << 30,
+    WHOLE_VECTORS = 32,  /* a leaf that is a multiple of this has no scalar tail */
+    SCAN_LEAF = 2048,    /* short enough for several to stay in cache between the two passes */
+    LARGE_PLANE = 16384, /* three planes of more doubles crowd a core's cache */
+    TILE_DEPTH = 8
+};
+
+/* A power of two within a factor of 1.5 of the square root. */
+static int64_t rough_root(int64_t n) {
+    return (int64_t)1 << (64 - __builtin_clzll((uint64_t)n | 1)) / 2;
+}
+
+int64_t teff_partition_most_leaves(const teff_job *job) {
+    const int64_t leaves = clamp64(rough_root(job->count), FEWEST_LEAVES, MOST_LEAVES);
+    const int64_t words = (int64_t)(job->value_bytes / VALUE_BYTES_PER_ITERATION);
+    if (words <= 1)
+        return leaves;
+    const int64_t affordable = max64(1, MOST_VALUE_BYTES / (int64_t)job->value_bytes);
+    return min64(affordable,
+                 clamp64(job->count / words,
+                         words > FEWEST_LEAVES ? FEWEST_WIDE_LEAVES : FEWEST_LEAVES, leaves));
+}
+
+int64_t teff_partition_leaf(const teff_job *job) {
+    int64_t leaf = divide_up(job->count, teff_partition_most_leaves(job));
+    if (leaf >= WHOLE_VECTORS / 2 && leaf < INT64_MAX / 2)
+        leaf = (int64_t)round_up((size_t)leaf, leaf > WHOLE_VECTORS / 2 ? WHOLE_VECTORS : 1);
+    if (job->kernel->loop->pattern == TEFF_PATTERN_SCAN)
+        leaf = min64(leaf, max64(SCAN_LEAF, (int64_t)job->value_bytes));
+    return leaf;
+}
+
+/* Rows are kept whole where possible. When planes are large, a tile is a few planes deep, so that a
+ * stencil finds its neighbours in cache. */
+void teff_partition_box(const teff_job *job, teff_tiling *tiling) {
+    const int rank = job->kernel->loop->rank;
+    int64_t room =
+        max64(1, job->count / clamp64(rough_root(job->count) / 4, FEWEST_LEAVES, MOST_LEAVES));
+    tiling->total = 1;
+    for (int level = 0; level < rank; level++) {
+        const int64_t extent = job->extent[level];
+        int64_t wanted = room;
+        if (level == 1 && rank > 2 && job->extent[0] * extent > LARGE_PLANE)
+            wanted /= min64(min64(TILE_DEPTH, job->extent[2]), rough_root(room));
+        wanted = clamp64(wanted, 1, extent);
+        const int64_t even = divide_up(extent, extent / wanted);
+        tiling->size[level] = job->tile[level] ? min64(job->tile[level], extent) : even;
+        tiling->count[level] = divide_up(extent, tiling->size[level]);
+        tiling->total *= tiling->count[level];
+        room = max64(1, room / tiling->size[level]);
+    }
+}
+
+void teff_partition_tile(const teff_job *job, const teff_tiling *tiling, int64_t tile,
+                         int64_t *begin, int64_t *end) {
+    const int rank = job->kernel->loop->rank;
+    for (int level = 0; level < rank; level++) {
+        const int d = job->column_major ? level : rank - 1 - level;
+        const int64_t offset = tile % tiling->count[level] * tiling->size[level];
+        tile /= tiling->count[level];
+        begin[d] = job->begin[level] + offset;
+        end[d] = begin[d] + min64(tiling->size[level], job->extent[level] - offset);
+    }
+}

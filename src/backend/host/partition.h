@@ -1,0 +1,24 @@
+/* How a launch is cut up on the CPU. Leaves and tiles depend on nothing but the bounds and the
+ * value's size, which is why results have the same bits for every thread count. */
+#pragma once
+
+#include "core/backend.h"
+
+/* Iterations in a leaf of a reduction or scan at rank 1. */
+int64_t teff_partition_leaf(const teff_job *job);
+
+/* The most values that a reduction keeps at once. */
+int64_t teff_partition_most_leaves(const teff_job *job);
+
+/* Listed from the fastest dimension to the slowest, as in the job. */
+typedef struct teff_tiling {
+    int64_t size[TEFF_BOX_MAX_RANK], count[TEFF_BOX_MAX_RANK];
+    int64_t total;
+} teff_tiling;
+
+/* For a box that is not empty. */
+void teff_partition_box(const teff_job *job, teff_tiling *tiling);
+
+/* The bounds of one tile, in the order of the kernel's indices. */
+void teff_partition_tile(const teff_job *job, const teff_tiling *tiling, int64_t tile,
+                         int64_t *begin, int64_t *end);

@@ -1,0 +1,23 @@
+#include "backend/host/host.h"
+
+#include <stdio.h>
+
+teff_opening teff_host_open(teff_space space, teff_cpus cpus) {
+    space->concurrency = cpus.threads;
+    space->state = teff_pool_create(space, cpus);
+    if (space->state)
+        return TEFF_OPENED;
+    snprintf(space->missing, sizeof space->missing, "out of memory");
+    return TEFF_BROKEN;
+}
+
+void teff_host_close(teff_space space) { teff_pool_destroy(space->state); }
+
+void teff_host_forked(teff_space space) { teff_pool_forked(space->state); }
+
+/* A launch holds the turn until it ends, so only another thread's can be in progress. */
+teff_status teff_host_fence(teff_space space) {
+    teff_pool_enter(space->state);
+    teff_pool_leave(space->state);
+    return TEFF_OK;
+}

@@ -1,0 +1,36 @@
+/* The thread pool. The calling thread is rank 0, so a pool of one has no threads. */
+#pragma once
+
+#include "backend/threads/cpus.h"
+
+#include <teff/detail/seat.h>
+
+typedef struct teff_pool teff_pool;
+
+enum { TEFF_POOL_MAX_UNITS = 1 << 30 };
+
+typedef struct teff_work {
+    /* Does the units first <= u < last. */
+    void (*task)(const void *context, int64_t first, int64_t last);
+    const void *context;
+    const void *also_read; /* memory that workers should start to fetch along with the context */
+    uint32_t units;
+    uint32_t grain; /* the fewest units worth taking at a time; at least 1 */
+    bool fixed;     /* take exactly the grain */
+} teff_work;
+
+/* Takes over cpus.bind_to. Workers start at the first work for two. NULL for lack of memory. */
+teff_pool *teff_pool_create(teff_space space, teff_cpus cpus);
+void teff_pool_destroy(teff_pool *pool);
+
+/* In a forked child: forgets the workers, so that new ones start. */
+void teff_pool_forked(teff_pool *pool);
+
+/* Waits for this thread's turn, and returns how many threads its work can use. A thread that is
+ * already in a kernel neither waits nor gets help. */
+int teff_pool_enter(teff_pool *pool);
+void teff_pool_leave(teff_pool *pool);
+
+/* Between enter and leave, and only if enter returned 2 or more. Does task(context, 0, units), in
+ * pieces on several threads. Each thread starts on the same share for the same number of units. */
+teff_status teff_pool_run(teff_pool *pool, const teff_work *work);

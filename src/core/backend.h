@@ -1,0 +1,79 @@
+/* What a back end provides. The core has checked every argument before it calls one. */
+#pragma once
+
+#include "core/fail.h"
+
+#include <teff/detail/launch.h>
+#include <teff/memory.h>
+
+enum { TEFF_ALIGNMENT = 64 };
+
+/* A launch, with its bounds listed from the fastest dimension to the slowest. */
+typedef struct teff_job {
+    const teff_kernel *kernel;
+    const void *args;
+    int64_t count; /* iterations in all */
+    int64_t chunk;
+    void *result;       /* NULL if none is wanted */
+    int64_t length;     /* elements in a value */
+    size_t value_bytes; /* of all those elements */
+    bool result_in_space, column_major;
+    int64_t begin[TEFF_BOX_MAX_RANK], extent[TEFF_BOX_MAX_RANK], tile[TEFF_BOX_MAX_RANK];
+} teff_job;
+
+typedef struct teff_allocation {
+    char *start;
+    size_t bytes;
+    teff_space space; /* whose back end made it */
+    teff_memory memory;
+    const char *label;
+} teff_allocation;
+
+typedef enum teff_opening {
+    TEFF_OPENED,
+    TEFF_ABSENT, /* this machine or program has no such space */
+    TEFF_BROKEN  /* it has, and it does not work */
+} teff_opening;
+
+typedef struct teff_backend {
+    const char *name;
+    bool is_host;
+    /* Sets the space's state and concurrency, or writes to its `missing` why it cannot. */
+    teff_opening (*open)(teff_space space);
+    void (*close)(teff_space space);
+    /* Runs in the child, where no other thread exists and any lock may be held. */
+    void (*forked)(teff_space space);
+    /* Sets allocation->start. */
+    teff_status (*allocate)(teff_allocation *allocation, bool zero);
+    teff_status (*release)(const teff_allocation *allocation);
+    teff_status (*copy)(teff_space space, void *to, const void *from, size_t bytes);
+    teff_status (*launch)(teff_space space, const teff_job *job);
+    teff_status (*fence)(teff_space space);
+} teff_backend;
+
+struct teff_instance {
+    const teff_backend *backend;
+    void *state; /* NULL unless open */
+    int concurrency;
+    bool tried;
+    teff_opening opening;
+    char missing[TEFF_MESSAGE_BYTES / 2];
+};
+
+extern const teff_backend teff_serial_backend, teff_threads_backend, teff_cuda_backend;
+
+/* Reports why a space cannot be used, naming the function or kernel `caller`. */
+teff_status teff_space_refuse(const struct teff_instance *space, const char *caller);
+
+static inline teff_status teff_space_check(const struct teff_instance *space, const char *caller) {
+    return space && space->state ? TEFF_OK : teff_space_refuse(space, caller);
+}
+
+/* Whether teffcc linked GPU code into the program. */
+bool teff_program_has_gpu_code(void);
+
+/* For teff_init and teff_finalize. */
+teff_status teff_spaces_fence(void);
+void teff_spaces_close(void);
+void teff_spaces_before_fork(void);
+void teff_spaces_after_fork(bool in_child);

@@ -1,0 +1,47 @@
+#include "core/backend.h"
+#include "core/ledger.h"
+#include "core/settings.h"
+
+#include <pthread.h>
+#include <teff/runtime.h>
+
+static bool initialized;
+
+static void before_fork(void) {
+    teff_spaces_before_fork();
+    teff_ledger_lock();
+}
+
+static void after_fork_in_parent(void) {
+    teff_ledger_unlock();
+    teff_spaces_after_fork(false);
+}
+
+static void after_fork_in_child(void) {
+    teff_ledger_unlock();
+    teff_spaces_after_fork(true);
+}
+
+bool teff_is_initialized(void) { return __atomic_load_n(&initialized, __ATOMIC_ACQUIRE); }
+
+teff_status teff_init(int *argc, char **argv) {
+    static bool handles_fork;
+    if (teff_is_initialized())
+        return teff_fail(TEFF_ERROR_STATE, "teff_init: called twice with no teff_finalize between");
+    if (!handles_fork && pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child))
+        return teff_fail(TEFF_ERROR_MEMORY, "teff_init: out of memory");
+    handles_fork = true;
+    TEFF_TRY(teff_settings_read(&teff_chosen, argc, argv));
+    __atomic_store_n(&initialized, true, __ATOMIC_RELEASE);
+    return TEFF_OK;
+}
+
+teff_status teff_finalize(void) {
+    if (!teff_is_initialized())
+        return teff_space_refuse(NULL, __func__);
+    const teff_status status = teff_spaces_fence();
+    teff_ledger_close();
+    teff_spaces_close();
+    __atomic_store_n(&initialized, false, __ATOMIC_RELEASE);
+    return status;
+}

@@ -1,0 +1,125 @@
+#include "core/settings.h"
+
+#include "core/fail.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <teff/space.h>
+
+teff_settings teff_chosen;
+
+static const char flag_prefix[] = "--teff-";
+
+static const char *skip_blanks(const char *text) {
+    while (isspace((unsigned char)*text))
+        text++;
+    return text;
+}
+
+static bool is_word(const char *text, const char *word) {
+    text = skip_blanks(text);
+    return !strncasecmp(text, word, strlen(word)) && !*skip_blanks(text + strlen(word));
+}
+
+teff_status teff_settings_parse_space(const char *source, const char *text, int *index) {
+    char names[128] = "";
+    for (int k = 0; teff_known_space(k); k++) {
+        if (is_word(text, teff_known_space(k))) {
+            *index = k;
+            return TEFF_OK;
+        }
+        const size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, "%s%s", k ? ", " : "", teff_known_space(k));
+    }
+    return teff_fail(TEFF_ERROR_ARGUMENT, "%s: unknown space '%s'; the spaces are %s", source, text,
+                     names);
+}
+
+static teff_status parse_space(teff_settings *settings, const char *source, const char *text) {
+    return teff_settings_parse_space(source, text, &settings->space);
+}
+
+static teff_status parse_threads(teff_settings *settings, const char *source, const char *text) {
+    char *end;
+    const long count = strtol(text, &end, 10);
+    if (*skip_blanks(end) || count < 1 || count > TEFF_MAX_THREADS)
+        return teff_fail(TEFF_ERROR_ARGUMENT,
+                         "%s: the thread count must be a whole number from 1 to %d, not '%s'",
+                         source, TEFF_MAX_THREADS, text);
+    settings->threads = (int)count;
+    return TEFF_OK;
+}
+
+typedef struct setting {
+    const char *variable, *flag;
+    teff_status (*parse)(teff_settings *settings, const char *source, const char *text);
+} setting;
+
+static const setting known[] = {
+    {"TEFF_SPACE", "--teff-space", parse_space},
+    {"TEFF_THREADS", "--teff-threads", parse_threads},
+};
+enum { SETTINGS = sizeof known / sizeof *known };
+
+static bool is_flag(const char *argument) {
+    return !strncasecmp(argument, flag_prefix, strlen(flag_prefix));
+}
+
+/* A flag is followed by "=value", or its value is the next argument. */
+static int words_of(const char *flag) { return strchr(flag, '=') ? 1 : 2; }
+
+static teff_status find_values(int count, char *const *argv, const char *value[SETTINGS]) {
+    for (int k = 1; k < count; k++) {
+        if (!is_flag(argv[k]))
+            continue;
+        const size_t length = strcspn(argv[k], "=");
+        int s = 0;
+        while (s < SETTINGS && (strlen(known[s].flag) != length ||
+                                strncasecmp(argv[k], known[s].flag, length) != 0))
+            s++;
+        if (s == SETTINGS)
+            return teff_fail(
+                TEFF_ERROR_ARGUMENT,
+                "unknown flag '%s'; the flags are --teff-space=NAME and --teff-threads=N", argv[k]);
+        if (k + words_of(argv[k]) > count)
+            return teff_fail(TEFF_ERROR_ARGUMENT, "%s needs a value", known[s].flag);
+        value[s] = argv[k][length] ? argv[k] + length + 1 : argv[k + 1];
+        k += words_of(argv[k]) - 1;
+    }
+    return TEFF_OK;
+}
+
+static void remove_flags(int count, int *argc, char **argv) {
+    int kept = 1;
+    for (int k = 1; k < *argc; k++)
+        if (k < count && is_flag(argv[k]))
+            k += words_of(argv[k]) - 1;
+        else
+            argv[kept++] = argv[k];
+    if (kept < *argc) {
+        argv[kept] = NULL;
+        *argc = kept;
+    }
+}
+
+teff_status teff_settings_read(teff_settings *settings, int *argc, char **argv) {
+    int count = 0; /* the arguments before "--" */
+    while (argc && argv && count < *argc && strcmp(argv[count], "--") != 0)
+        count++;
+    const char *value[SETTINGS] = {NULL};
+    TEFF_TRY(find_values(count, argv, value));
+    *settings = (teff_settings){.space = -1};
+    for (int s = 0; s < SETTINGS; s++) {
+        const char *const variable = getenv(known[s].variable);
+        if (value[s])
+            TEFF_TRY(known[s].parse(settings, known[s].flag, value[s]));
+        else if (variable && *skip_blanks(variable))
+            TEFF_TRY(known[s].parse(settings, known[s].variable, variable));
+    }
+    if (count)
+        remove_flags(count, argc, argv);
+    return TEFF_OK;
+}

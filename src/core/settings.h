@@ -1,0 +1,20 @@
+/* What the environment and the command line ask for. */
+#pragma once
+
+#include <teff/error.h>
+
+enum { TEFF_MAX_THREADS = 4096 };
+
+typedef struct teff_settings {
+    int space;   /* an index of teff_known_space, or -1 */
+    int threads; /* or 0 */
+} teff_settings;
+
+/* Set by teff_init. */
+extern teff_settings teff_chosen;
+
+/* Removes teff's flags from argv, unless it fails. */
+teff_status teff_settings_read(teff_settings *settings, int *argc, char **argv);
+
+/* Finds a space by name, whatever its case and surrounding blanks. `source` is for the message. */
+teff_status teff_settings_parse_space(const char *source, const char *text, int *index);
