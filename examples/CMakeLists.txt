@@ -1,0 +1,2 @@
+teff_add_program(ep ep.c)
+teff_add_program(tour tour.c)

@@ -1,0 +1,11 @@
+/* The cuda space in a library that was built without the CUDA toolkit or LLVM. */
+#include "core/backend.h"
+
+#include <stdio.h>
+
+static teff_opening open_cuda(teff_space space) {
+    snprintf(space->missing, sizeof space->missing, "teff was built without GPU support");
+    return TEFF_ABSENT;
+}
+
+const teff_backend teff_cuda_backend = {.name = "cuda", .open = open_cuda};

@@ -1,0 +1,175 @@
+/* The operations of an open GPU, as calls to the driver. */
+#include "backend/cuda/device.h"
+
+#include "core/arithmetic.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum { GRANULE = 16 }; /* atomics on bytes read the aligned word around them */
+
+static teff_cuda *cuda_of(teff_gpu *gpu) { return (teff_cuda *)gpu; }
+static CUdeviceptr address_of(const void *pointer) { return (CUdeviceptr)(uintptr_t)pointer; }
+
+/* The errors after which, by the driver's manual, the process must be restarted. */
+static bool is_fault(CUresult result) {
+    return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
+           result == CUDA_ERROR_ASSERT || result == CUDA_ERROR_ECC_UNCORRECTABLE ||
+           (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
+}
+
+static teff_status check(teff_gpu *gpu, CUresult result, const char *action, const char *name) {
+    if (result == CUDA_SUCCESS)
+        return TEFF_OK;
+    teff_cuda *const cuda = cuda_of(gpu);
+    if (cuda->fault[0])
+        return TEFF_ERROR_DEVICE; /* this call has reported it already */
+    char cause[256], suspects[512];
+    teff_cuda_describe(result, cause, sizeof cause);
+    if (!is_fault(result))
+        return teff_fail(result == CUDA_ERROR_OUT_OF_MEMORY ? TEFF_ERROR_MEMORY : TEFF_ERROR_DEVICE,
+                         "cuda: cannot %s%s%s%s: %s", action, name ? " '" : "", name ? name : "",
+                         name ? "'" : "", cause);
+    teff_gpu_name_suspects(gpu, suspects, sizeof suspects);
+    snprintf(cuda->fault, sizeof cuda->fault, "cuda: GPU fault in %s: %s", suspects, cause);
+    return teff_fail(TEFF_ERROR_DEVICE, "%s", cuda->fault);
+}
+
+static teff_status load_image(teff_cuda *cuda, teff_image *image, const char *kernel) {
+    teff_cuda_module *const module = malloc(sizeof *module);
+    if (!module)
+        return teff_fail(TEFF_ERROR_MEMORY, "%s: out of host memory", kernel);
+    char log[TEFF_MESSAGE_BYTES / 2] = "";
+    CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    void *values[] = {log, (void *)sizeof log}; // NOLINT(performance-no-int-to-ptr)
+    const char *const ptx = cuda->major >= 9 && image->ptx_sm90 ? image->ptx_sm90 : image->ptx;
+    const CUresult result = teff_cu.cuModuleLoadDataEx(&module->handle, ptx, 2, options, values);
+    if (result) {
+        free(module);
+        if (log[0])
+            return teff_fail(TEFF_ERROR_DEVICE, "%s: the driver rejects the GPU code: %s", kernel,
+                             log);
+        return check(&cuda->gpu, result, "load the code of", kernel);
+    }
+    module->next = cuda->modules;
+    cuda->modules = module;
+    image->module = module->handle;
+    image->generation = cuda->generation;
+    return TEFF_OK;
+}
+
+static teff_status load(teff_gpu *gpu, const teff_kernel *kernel, size_t shared_bytes) {
+    teff_cuda *const cuda = cuda_of(gpu);
+    teff_entry *const entry = kernel->entry;
+    if (entry->generation == cuda->generation)
+        return TEFF_OK;
+    if (entry->image->generation != cuda->generation)
+        TEFF_TRY(load_image(cuda, entry->image, kernel->name));
+    CUfunction function;
+    int per_processor;
+    TEFF_TRY(check(gpu, teff_cu.cuModuleGetFunction(&function, entry->image->module, entry->name),
+                   "load", kernel->name));
+    TEFF_TRY(check(gpu,
+                   teff_cu.cuOccupancyMaxActiveBlocksPerMultiprocessor(&per_processor, function,
+                                                                       TEFF_BLOCK, shared_bytes),
+                   "load", kernel->name));
+    entry->function = function;
+    entry->resident_blocks = (int)max64(1, per_processor) * gpu->processors;
+    entry->generation = cuda->generation;
+    return TEFF_OK;
+}
+
+static teff_status launch(teff_gpu *gpu, const teff_kernel *kernel, const teff_gpu_launch *shape,
+                          const void *args, unsigned blocks, size_t shared_bytes) {
+    union {
+        const void *given[2];
+        void *taken[2]; /* the driver only reads them */
+    } parameters = {{shape, args}};
+    return check(gpu,
+                 teff_cu.cuLaunchKernel(kernel->entry->function, blocks, 1, 1, TEFF_BLOCK, 1, 1,
+                                        (unsigned)shared_bytes, cuda_of(gpu)->stream,
+                                        parameters.taken, NULL),
+                 "launch", kernel->name);
+}
+
+static teff_status wait_for_stream(teff_gpu *gpu) {
+    return check(gpu, teff_cu.cuStreamSynchronize(cuda_of(gpu)->stream), "wait for the GPU", NULL);
+}
+
+static teff_status release(teff_gpu *gpu, const teff_allocation *a) {
+    if (a->memory == TEFF_MEMORY_SPACE)
+        return check(gpu, teff_cu.cuMemFreeAsync(address_of(a->start), cuda_of(gpu)->stream),
+                     "free", a->label);
+    TEFF_TRY(teff_gpu_wait(gpu));
+    return check(gpu,
+                 a->memory == TEFF_MEMORY_PINNED ? teff_cu.cuMemFreeHost(a->start)
+                                                 : teff_cu.cuMemFree(address_of(a->start)),
+                 "free", a->label);
+}
+
+static teff_status allocate(teff_gpu *gpu, teff_allocation *a, bool zero) {
+    teff_cuda *const cuda = cuda_of(gpu);
+    const size_t bytes = round_up(a->bytes ? a->bytes : 1, GRANULE);
+    union {
+        CUdeviceptr address;
+        void *pointer;
+    } got;
+    const CUresult result =
+        a->memory == TEFF_MEMORY_PINNED
+            ? teff_cu.cuMemHostAlloc(&got.pointer, bytes,
+                                     CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP)
+        : a->memory == TEFF_MEMORY_MANAGED
+            ? teff_cu.cuMemAllocManaged(&got.address, bytes, CU_MEM_ATTACH_GLOBAL)
+            : teff_cu.cuMemAllocFromPoolAsync(&got.address, bytes, cuda->pool, cuda->stream);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+        return teff_fail(TEFF_ERROR_MEMORY,
+                         "cannot allocate '%s': the space 'cuda' does not have %zu bytes", a->label,
+                         a->bytes);
+    TEFF_TRY(check(gpu, result, "allocate", a->label));
+    a->start = got.pointer;
+    if (!zero)
+        return TEFF_OK;
+    if (a->memory == TEFF_MEMORY_PINNED) {
+        memset(a->start, 0, bytes);
+        return TEFF_OK;
+    }
+    teff_status status =
+        check(gpu, teff_cu.cuMemsetD8Async(got.address, 0, bytes, cuda->stream), "zero", a->label);
+    if (!status && a->memory == TEFF_MEMORY_MANAGED) /* the host may touch it next */
+        status = teff_gpu_wait(gpu);
+    if (status) {
+        release(gpu, a);
+        a->start = NULL;
+    }
+    return status;
+}
+
+static bool driver_knows(const void *address) {
+    CUmemorytype type;
+    return teff_cu.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                         address_of(address)) == CUDA_SUCCESS;
+}
+
+static teff_status copy(teff_gpu *gpu, void *to, const void *from, size_t bytes) {
+    return check(
+        gpu, teff_cu.cuMemcpyAsync(address_of(to), address_of(from), bytes, cuda_of(gpu)->stream),
+        "copy", NULL);
+}
+
+/* Host memory is what this process can read and the driver has not mapped. One past the end of the
+ * driver's memory passes, and so does a wild pointer, which a kernel may never follow. */
+static bool is_unreachable(teff_gpu *gpu, const void *address) {
+    if (cuda_of(gpu)->reaches_pageable_memory || driver_knows(address) ||
+        driver_knows((const char *)address - 1))
+        return false;
+    char byte;
+    struct iovec local = {&byte, 1}, remote = {NULL, 1};
+    memcpy((void *)&remote.iov_base, (const void *)&address, sizeof address);
+    return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == 1;
+}
+
+const teff_gpu_driver teff_cuda_driver = {load, launch,          allocate,      release,
+                                          copy, wait_for_stream, is_unreachable};

@@ -1,0 +1,212 @@
+#include "backend/gpu/plan.h"
+#include "core/arithmetic.h"
+#include "core/clock.h"
+#include "core/ledger.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    SMALLEST_BUFFER = 64 << 10,
+    KEPT_BUFFER = 32 << 20,     /* a larger one goes back to the driver's pool after its launch */
+    SCANS_PER_ZEROING = 1 << 30 /* a state's tag holds 31 bits of the epoch */
+};
+
+static void release(teff_gpu *gpu, teff_allocation *buffer) {
+    if (buffer->start)
+        gpu->driver->release(gpu, buffer);
+    buffer->start = NULL;
+}
+
+/* A buffer is zeroed when it is made. */
+static teff_status reserve(teff_gpu *gpu, teff_allocation *buffer, size_t bytes,
+                           teff_memory memory) {
+    if (buffer->start && buffer->bytes >= bytes)
+        return TEFF_OK;
+    release(gpu, buffer);
+    *buffer = (teff_allocation){NULL, round_up(bytes, SMALLEST_BUFFER), gpu->space, memory,
+                                "partial results"};
+    return gpu->driver->allocate(gpu, buffer, true);
+}
+
+void teff_gpu_release_buffers(teff_gpu *gpu) {
+    release(gpu, &gpu->counters);
+    release(gpu, &gpu->mailbox);
+    release(gpu, &gpu->partials);
+    release(gpu, &gpu->scan_states);
+}
+
+static void suspect(teff_gpu *gpu, const char *name) {
+    for (int k = 0; k < gpu->suspect_count; k++)
+        if (gpu->suspects[k] == name)
+            return;
+    if (gpu->suspect_count < TEFF_GPU_SUSPECTS)
+        gpu->suspects[gpu->suspect_count++] = name;
+    else
+        gpu->more_suspects = true;
+}
+
+static void acquit(teff_gpu *gpu) {
+    gpu->suspect_count = 0;
+    gpu->more_suspects = false;
+}
+
+void teff_gpu_name_suspects(const teff_gpu *gpu, char *text, size_t capacity) {
+    snprintf(text, capacity, "%s",
+             gpu->suspect_count == 0   ? "a copy, or work outside teff"
+             : gpu->suspect_count == 1 ? "the kernel"
+                                       : "one of the kernels");
+    for (int k = 0; k < gpu->suspect_count; k++)
+        snprintf(text + strlen(text), capacity - strlen(text), "%s '%s'", k ? "," : "",
+                 gpu->suspects[k]);
+    if (gpu->more_suspects)
+        snprintf(text + strlen(text), capacity - strlen(text), " or a later one");
+}
+
+teff_status teff_gpu_wait(teff_gpu *gpu) {
+    TEFF_TRY(gpu->driver->wait(gpu));
+    acquit(gpu);
+    return TEFF_OK;
+}
+
+teff_status teff_gpu_copy(teff_gpu *gpu, void *to, const void *from, size_t bytes) {
+    if (!overlap(to, from, bytes)) {
+        TEFF_TRY(gpu->driver->copy(gpu, to, from, bytes));
+        return teff_gpu_wait(gpu);
+    }
+    teff_allocation stage = {NULL, bytes, gpu->space, TEFF_MEMORY_SPACE,
+                             "room for an overlapping copy"};
+    TEFF_TRY(gpu->driver->allocate(gpu, &stage, false));
+    teff_status status = gpu->driver->copy(gpu, stage.start, from, bytes);
+    if (!status)
+        status = gpu->driver->copy(gpu, to, stage.start, bytes);
+    release(gpu, &stage);
+    return status ? status : teff_gpu_wait(gpu);
+}
+
+/* A pointer that is the same as at the last launch costs one comparison. */
+static teff_status check_pointers(teff_gpu *gpu, const teff_job *job) {
+    const teff_entry *const entry = job->kernel->entry;
+    for (teff_entry_pointer *p = entry->pointers; p < entry->pointers + entry->pointer_count; p++) {
+        const void *pointer;
+        memcpy((void *)&pointer, (const char *)job->args + p->offset, sizeof pointer);
+        if (pointer == p->accepted)
+            continue;
+        if (pointer && gpu->driver->is_unreachable(gpu, pointer)) {
+            const teff_argument *argument = job->kernel->arguments;
+            while (argument[1].name && argument[1].offset <= p->offset)
+                argument++;
+            teff_ledger_entry known;
+            const bool labelled = teff_ledger_find(pointer, &known);
+            return teff_fail(
+                TEFF_ERROR_ARGUMENT,
+                "%s: the argument '%s' points to host memory (%p%s%s), which the space '%s' cannot "
+                "reach; allocate it on that space and copy the data there",
+                job->kernel->name, argument->name, pointer, labelled ? ", labelled " : "",
+                labelled ? known.label : "", gpu->space->backend->name);
+        }
+        p->accepted = pointer;
+    }
+    return TEFF_OK;
+}
+
+static teff_status start(teff_gpu *gpu, const teff_job *job, const teff_gpu_plan *plan) {
+    TEFF_TRY(gpu->driver->launch(gpu, job->kernel, &plan->launch, job->args, plan->blocks,
+                                 plan->shared_bytes));
+    suspect(gpu, job->kernel->name);
+    return TEFF_OK;
+}
+
+/* Reads the result as soon as it lands, which is microseconds before the driver knows that the
+ * kernel has ended. A kernel that is long, or has faulted, is left to the driver. */
+static teff_status await_mailbox(teff_gpu *gpu, const teff_job *job) {
+    const uint64_t *const mailbox = (const uint64_t *)gpu->mailbox.start;
+    uint32_t value[TEFF_CELL_BYTES / 4];
+    teff_spin spin = {0};
+    for (int w = 0; w < teff_gpu_words(&job->kernel->loop->reducer); w++) {
+        uint64_t word;
+        while (!(word = __atomic_load_n(&mailbox[w], __ATOMIC_ACQUIRE)))
+            if (teff_spin_once(&spin) >= gpu->mailbox_spin_ns)
+                TEFF_TRY(teff_gpu_wait(gpu));
+        value[w] = (uint32_t)word;
+    }
+    acquit(gpu);
+    memcpy(job->result, value, job->value_bytes);
+    return TEFF_OK;
+}
+
+static bool is_device_memory(const void *address) {
+    teff_ledger_entry known;
+    return teff_ledger_find(address, &known) && !known.allocation.space->backend->is_host &&
+           known.allocation.memory == TEFF_MEMORY_SPACE;
+}
+
+static teff_status run_in_registers(teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
+    const bool waits = job->result && !job->result_in_space;
+    plan->launch.result = job->result;
+    plan->launch.to_mailbox = waits && !is_device_memory(job->result);
+    if (plan->launch.to_mailbox) {
+        TEFF_TRY(reserve(gpu, &gpu->mailbox, (size_t)2 * TEFF_CELL_BYTES, TEFF_MEMORY_PINNED));
+        plan->launch.result =
+            memset(gpu->mailbox.start, 0, (size_t)teff_gpu_words(&job->kernel->loop->reducer) * 8);
+    }
+    TEFF_TRY(start(gpu, job, plan));
+    if (waits && (!plan->launch.to_mailbox || job->kernel->entry->traits & TEFF_TRAIT_PRINTS))
+        TEFF_TRY(teff_gpu_wait(gpu));
+    return plan->launch.to_mailbox ? await_mailbox(gpu, job) : TEFF_OK;
+}
+
+static teff_status run_wide(teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
+    TEFF_TRY(start(gpu, job, plan));
+    if (job->kernel->loop->pattern == TEFF_PATTERN_SCAN) {
+        plan->launch.final = true;
+        TEFF_TRY(start(gpu, job, plan));
+    }
+    if (job->result)
+        TEFF_TRY(gpu->driver->copy(gpu, job->result, plan->launch.scratch, job->value_bytes));
+    return job->result && !job->result_in_space ? teff_gpu_wait(gpu) : TEFF_OK;
+}
+
+static teff_status run_with_values(teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
+    const teff_loop *const loop = job->kernel->loop;
+    const bool wide = teff_gpu_is_wide(&loop->reducer),
+               tagged = loop->pattern == TEFF_PATTERN_SCAN && !wide;
+    if (job->result && job->result_in_space && gpu->driver->is_unreachable(gpu, job->result))
+        return teff_fail(
+            TEFF_ERROR_ARGUMENT,
+            "%s: result_in_space is set, but the result pointer (%p) is in host memory",
+            job->kernel->name, job->result);
+    if (tagged && ++gpu->scans == SCANS_PER_ZEROING) {
+        release(gpu, &gpu->counters);
+        release(gpu, &gpu->scan_states);
+        gpu->scans = 0;
+    }
+    teff_allocation *const scratch = tagged ? &gpu->scan_states : &gpu->partials;
+    TEFF_TRY(reserve(gpu, &gpu->counters, sizeof(teff_gpu_counters), TEFF_MEMORY_SPACE));
+    if (plan->scratch_bytes)
+        TEFF_TRY(reserve(gpu, scratch, plan->scratch_bytes, TEFF_MEMORY_SPACE));
+    plan->launch.counters = (teff_gpu_counters *)gpu->counters.start;
+    plan->launch.scratch = scratch->start;
+    const teff_status status = wide ? run_wide(gpu, job, plan) : run_in_registers(gpu, job, plan);
+    if (scratch->bytes > KEPT_BUFFER)
+        release(gpu, scratch);
+    return status;
+}
+
+teff_status teff_gpu_launch_job(teff_gpu *gpu, const teff_job *job) {
+    const teff_kernel *const kernel = job->kernel;
+    if (!kernel->entry)
+        return teff_fail(
+            TEFF_ERROR_UNAVAILABLE, "%s: the kernel has no code for the space '%s': %s",
+            kernel->name, gpu->space->backend->name,
+            kernel->host_only ? "it is declared TEFF_HOST_ONLY"
+                              : "its file was not both compiled and linked with teffcc");
+    if (job->count == 0 && !job->result)
+        return TEFF_OK;
+    TEFF_TRY(gpu->driver->load(gpu, kernel, teff_gpu_most_shared_bytes(kernel->loop)));
+    TEFF_TRY(check_pointers(gpu, job));
+    teff_gpu_plan plan;
+    TEFF_TRY(teff_gpu_make_plan(gpu, job, &plan));
+    return kernel->loop->pattern == TEFF_PATTERN_FOR ? start(gpu, job, &plan)
+                                                     : run_with_values(gpu, job, &plan);
+}

@@ -1,0 +1,118 @@
+#include "backend/gpu/plan.h"
+
+#include "core/arithmetic.h"
+
+#include <inttypes.h>
+
+enum {
+    SCAN_BYTES_PER_THREAD = 120, /* lets six tiles share a multiprocessor */
+    SCAN_MOST_ITEMS = 25,
+    SCAN_SINGLE_TILE_ITEMS = 5, /* up to here, one block is faster than a look-back */
+    ROW_THREADS = 64,           /* of a block's cross-section, when a box has a third dimension */
+    MARCH = 8,                  /* elements of a tile for each thread */
+    WIDE_BYTES = 256 << 20,     /* the slots of wide values stay within this, if one fits */
+    WIDE_BYTES_PER_ITERATION = 16
+};
+
+static int most_scan_items(const teff_loop *loop) {
+    if (loop->pattern != TEFF_PATTERN_SCAN)
+        return 0;
+    const int64_t fitting = SCAN_BYTES_PER_THREAD / 4 / max64(1, teff_gpu_words(&loop->reducer));
+    return (int)(clamp64(fitting, 1, SCAN_MOST_ITEMS) - 1) | 1;
+}
+
+size_t teff_gpu_most_shared_bytes(const teff_loop *loop) {
+    return teff_gpu_shared_bytes(loop, most_scan_items(loop));
+}
+
+/* Returns the number of tiles. A tile's cross-section must fit a block, so a request that is too
+ * large is cut down. */
+static int64_t plan_box(const teff_job *job, int64_t resident, teff_gpu_launch *launch) {
+    const int last = job->kernel->loop->rank - 1;
+    int64_t room = TEFF_BLOCK, tiles = 1;
+    for (int level = 0; level <= last; level++) {
+        const int64_t extent = max64(1, job->extent[level]), asked = job->tile[level];
+        int64_t tile;
+        if (level == last) {
+            const int64_t march = clamp64(job->count / TEFF_BLOCK / resident, 1, MARCH);
+            tile = min64(asked ? asked : room * march, min64(extent, INT32_MAX));
+        } else if (asked) {
+            tile = min64(min64(asked, room), extent);
+        } else {
+            /* Whole warps along a long row, and otherwise pieces that waste few threads. */
+            const int64_t most =
+                level == 0 && last > 1 && extent > ROW_THREADS ? ROW_THREADS : room;
+            tile = level == 0 && extent > most ? most : divide_up(extent, divide_up(extent, most));
+        }
+        if (level < last)
+            room /= tile;
+        const int64_t count = divide_up(extent, tile);
+        launch->dimension[level] =
+            (teff_gpu_dimension){job->begin[level], extent, (uint64_t)count, (uint32_t)tile};
+        tiles *= count;
+    }
+    launch->items = (int32_t)room;
+    return launch->count = job->count ? tiles : 0;
+}
+
+static teff_status plan_scan(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
+    const teff_loop *const loop = job->kernel->loop;
+    const int64_t rows = divide_up(job->count, TEFF_BLOCK);
+    const bool single =
+        rows <= SCAN_SINGLE_TILE_ITEMS && teff_gpu_unrolls(loop, job->kernel->entry->traits);
+    const int items = (int)min64(
+        (single ? rows : divide_up(rows, 2 * (int64_t)gpu->processors)) | 1, most_scan_items(loop));
+    const int64_t tiles = divide_up(rows, items);
+    if (tiles > INT32_MAX)
+        return teff_fail(TEFF_ERROR_ARGUMENT,
+                         "%s: this scan can have at most %" PRId64
+                         " iterations on a GPU, not %" PRId64,
+                         job->kernel->name, (int64_t)INT32_MAX * items * TEFF_BLOCK, job->count);
+    plan->launch.items = items;
+    plan->launch.tiles = (uint32_t)tiles;
+    plan->blocks = (unsigned)clamp64(tiles, 1, job->kernel->entry->resident_blocks);
+    plan->shared_bytes = teff_gpu_shared_bytes(loop, items);
+    plan->scratch_bytes = tiles > 1 ? teff_gpu_scan_state_bytes(&loop->reducer, tiles) : 0;
+    return TEFF_OK;
+}
+
+/* Gives slots to as many threads as memory and the amount of work justify. */
+static void plan_wide(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
+    const bool is_scan = job->kernel->loop->pattern == TEFF_PATTERN_SCAN;
+    const int64_t bytes = max64(1, (int64_t)job->value_bytes);
+    const int64_t worthwhile =
+        max64(TEFF_BLOCK, job->count / divide_up(bytes, WIDE_BYTES_PER_ITERATION));
+    const int64_t threads = max64(1, min64(min64(job->count, worthwhile), WIDE_BYTES / bytes));
+    /* One thread of a block joins a scan's slots in turn, so it has few blocks of few slots. */
+    const int64_t slots = min64(threads, is_scan ? 2 * TEFF_WARP : TEFF_BLOCK);
+    const int64_t blocks =
+        min64(threads / slots, is_scan ? 2 * gpu->processors : (int)plan->blocks);
+    plan->launch.slots = (int32_t)slots;
+    plan->blocks = (unsigned)blocks;
+    plan->scratch_bytes =
+        (size_t)(is_scan ? 1 + 2 * blocks * (slots + 1) : blocks * slots) * (size_t)bytes;
+}
+
+teff_status teff_gpu_make_plan(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
+    const teff_loop *const loop = job->kernel->loop;
+    const teff_entry *const entry = job->kernel->entry;
+    const bool wide = teff_gpu_is_wide(&loop->reducer);
+    *plan = (teff_gpu_plan){.launch = {.begin = job->begin[0],
+                                       .count = job->count,
+                                       .length = job->length,
+                                       .column_major = job->column_major},
+                            .shared_bytes = teff_gpu_shared_bytes(loop, 0)};
+    if (loop->pattern == TEFF_PATTERN_SCAN && !wide)
+        return plan_scan(gpu, job, plan);
+    const int64_t span =
+        teff_gpu_unrolls(loop, entry->traits) ? TEFF_UNROLL * TEFF_BLOCK : TEFF_BLOCK;
+    const int64_t tiles = loop->rank > 1 ? plan_box(job, entry->resident_blocks, &plan->launch)
+                                         : divide_up(job->count, span);
+    plan->blocks = (unsigned)clamp64(
+        tiles, 1, loop->pattern == TEFF_PATTERN_FOR ? INT32_MAX : entry->resident_blocks);
+    if (wide)
+        plan_wide(gpu, job, plan);
+    else if (loop->pattern == TEFF_PATTERN_REDUCE && plan->blocks > 1)
+        plan->scratch_bytes = plan->blocks * (size_t)teff_gpu_words(&loop->reducer) * 4;
+    return TEFF_OK;
+}

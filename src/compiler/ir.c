@@ -1,0 +1,183 @@
+#include "compiler/ir.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Comdat.h>
+#include <llvm-c/ErrorHandling.h>
+#include <llvm-c/Linker.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <string.h>
+
+static void on_fatal_error(const char *reason) {
+    die("LLVM cannot compile the kernels: %s", reason);
+}
+
+static void on_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *unused) {
+    (void)unused;
+    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
+        on_fatal_error(LLVMGetDiagInfoDescription(diagnostic));
+}
+
+LLVMContextRef context(void) {
+    static LLVMContextRef only;
+    if (!only) {
+        only = LLVMContextCreate();
+        LLVMInstallFatalErrorHandler(on_fatal_error);
+        LLVMContextSetDiagnosticHandler(only, on_diagnostic, NULL);
+    }
+    return only;
+}
+
+LLVMBuilderRef builder_before(LLVMValueRef instruction) {
+    static LLVMBuilderRef only;
+    if (!only)
+        only = LLVMCreateBuilderInContext(context());
+    LLVMPositionBuilderBefore(only, instruction);
+    return only;
+}
+
+values functions_of(LLVMModuleRef module) {
+    values list = {0};
+    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
+        APPEND(&list, f);
+    return list;
+}
+
+values variables_of(LLVMModuleRef module) {
+    values list = {0};
+    for (LLVMValueRef v = LLVMGetFirstGlobal(module); v; v = LLVMGetNextGlobal(v))
+        APPEND(&list, v);
+    return list;
+}
+
+values symbols_of(LLVMModuleRef module) {
+    values list = variables_of(module);
+    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
+        APPEND(&list, f);
+    return list;
+}
+
+values instructions_of(LLVMValueRef function) {
+    values list = {0};
+    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b))
+        for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
+            APPEND(&list, i);
+    return list;
+}
+
+values users_of(LLVMValueRef value) {
+    values list = {0};
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+        APPEND(&list, LLVMGetUser(use));
+    return list;
+}
+
+const char *name_of(LLVMValueRef value) {
+    size_t length;
+    const char *const name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+void rename_value(LLVMValueRef value, const char *name) {
+    LLVMSetValueName2(value, name, strlen(name));
+}
+
+bool is_local(LLVMValueRef symbol) {
+    return LLVMGetLinkage(symbol) == LLVMInternalLinkage ||
+           LLVMGetLinkage(symbol) == LLVMPrivateLinkage;
+}
+
+LLVMValueRef callee_of(LLVMValueRef instruction) {
+    return LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
+}
+
+LLVMValueRef build_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,
+                        LLVMValueRef *arguments, unsigned count) {
+    LLVMModuleRef module =
+        LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMTypeRef *const parameters = (LLVMTypeRef *)allocate(count * sizeof(LLVMTypeRef));
+    for (unsigned k = 0; k < count; k++)
+        parameters[k] = LLVMTypeOf(arguments[k]);
+    LLVMTypeRef type = LLVMFunctionType(result, parameters, count, false);
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    return LLVMBuildCall2(builder, type, function ? function : LLVMAddFunction(module, name, type),
+                          arguments, count, "");
+}
+
+void replace_instruction(LLVMValueRef old, LLVMValueRef fresh) {
+    if (LLVMGetFirstUse(old))
+        LLVMReplaceAllUsesWith(old, fresh);
+    LLVMInstructionEraseFromParent(old);
+}
+
+unsigned attribute_kind(const char *name) {
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+const char *string_attribute(LLVMValueRef function, const char *key) {
+    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(
+        function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, key, (unsigned)strlen(key));
+    if (!attribute)
+        return NULL;
+    unsigned length;
+    const char *const value = LLVMGetStringAttributeValue(attribute, &length);
+    return text("%.*s", (int)length, length ? value : "");
+}
+
+void set_string_attribute(LLVMValueRef function, const char *key, const char *value) {
+    LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                            LLVMCreateStringAttribute(context(), key, (unsigned)strlen(key), value,
+                                                      (unsigned)strlen(value)));
+}
+
+static LLVMMemoryBufferRef buffer_of(bytes contents) {
+    return LLVMCreateMemoryBufferWithMemoryRange(contents.start, contents.length, "bitcode", false);
+}
+
+LLVMModuleRef parse_bitcode(bytes bitcode) {
+    LLVMModuleRef module;
+    LLVMMemoryBufferRef buffer = buffer_of(bitcode);
+    if (LLVMParseBitcodeInContext2(context(), buffer, &module))
+        die("cannot read bitcode");
+    LLVMDisposeMemoryBuffer(buffer);
+    return module;
+}
+
+void link_module(LLVMModuleRef into, LLVMModuleRef from) {
+    LLVMSetTarget(from, LLVMGetTarget(into));
+    LLVMSetDataLayout(from, LLVMGetDataLayoutStr(into));
+    if (LLVMLinkModules2(into, from))
+        die("cannot link the kernels' code");
+}
+
+/* The linker reads and copies a link-once definition only when something refers to it. */
+void link_library(LLVMModuleRef into, const char *path) {
+    LLVMModuleRef library;
+    if (LLVMGetBitcodeModuleInContext2(context(), buffer_of(read_file(path)), &library))
+        die("cannot read '%s'", path);
+    const values symbols = symbols_of(library);
+    for (size_t k = 0; k < symbols.count; k++)
+        if (!LLVMIsDeclaration(symbols.items[k]) && !is_local(symbols.items[k]))
+            LLVMSetLinkage(symbols.items[k], LLVMLinkOnceODRLinkage);
+    link_module(into, library);
+}
+
+void keep_only_kernels(LLVMModuleRef module) {
+    const values symbols = symbols_of(module);
+    for (size_t k = 0; k < symbols.count; k++) {
+        LLVMValueRef symbol = symbols.items[k];
+        if (LLVMIsDeclaration(symbol) || is_local(symbol) ||
+            (LLVMIsAFunction(symbol) && string_attribute(symbol, KERNEL_ATTRIBUTE)))
+            continue;
+        LLVMSetComdat(symbol, NULL);
+        LLVMSetLinkage(symbol, LLVMInternalLinkage);
+    }
+    run_passes(module, "globaldce", NULL);
+}
+
+void run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPasses(module, pipeline, machine, options);
+    if (error)
+        on_fatal_error(LLVMGetErrorMessage(error));
+    LLVMDisposePassBuilderOptions(options);
+}

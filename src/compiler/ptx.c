@@ -1,0 +1,145 @@
+/* Turns audited host-target code into PTX. */
+#include "compiler/ptx.h"
+
+#include "compiler/device_code.h"
+#include "compiler/installation.h"
+
+#include <ctype.h>
+#include <llvm-c/Analysis.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
+#include <string.h>
+
+static const char triple[] = "nvptx64-nvidia-cuda";
+
+/* The first rounds inline a skeleton and then the functions that it reaches through constant
+ * pointers, so that the standard pipeline never sees a generic one. */
+static const char pipeline[] =
+    "always-inline,function(sroa<modify-cfg>,early-cse,instsimplify,simplifycfg),"
+    "always-inline,function(sroa<modify-cfg>,early-cse,instsimplify,simplifycfg),"
+    "always-inline,globaldce,default<O3>";
+
+static LLVMTargetMachineRef machine_for(int architecture) {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+    LLVMTargetRef target;
+    char *error;
+    if (LLVMGetTargetFromTriple(triple, &target, &error))
+        die("this LLVM cannot make GPU code: %s", error);
+    /* The large code model keeps tables of strings from becoming relative, which PTX lacks. */
+    return LLVMCreateTargetMachine(target, triple, text("sm_%d", architecture), "+ptx83",
+                                   LLVMCodeGenLevelAggressive, LLVMRelocDefault,
+                                   LLVMCodeModelLarge);
+}
+
+LLVMTargetDataRef gpu_data_layout(void) {
+    return LLVMCreateTargetDataLayout(machine_for(architectures[0]));
+}
+
+uint64_t parameter_bytes(LLVMValueRef entry, unsigned parameter) {
+    return LLVMGetEnumAttributeValue(
+        LLVMGetEnumAttributeAtIndex(entry, parameter + 1, attribute_kind("dereferenceable")));
+}
+
+/* PTX has reserved words, and allows fewer characters than C does. */
+static const char *ptx_name(const char *prefix, const char *name, size_t number) {
+    char *const result = text("%s%s_%zu", prefix, name, number);
+    for (char *c = result; *c; c++)
+        *c = (char)(isalnum((unsigned char)*c) ? *c : '_');
+    return result;
+}
+
+static void make_kernel(kernel *k, size_t number) {
+    for (unsigned p = 0; p < LLVMCountParams(k->entry); p++)
+        LLVMAddAttributeAtIndex(
+            k->entry, p + 1,
+            LLVMCreateTypeAttribute(
+                context(), attribute_kind("byval"),
+                LLVMArrayType2(LLVMInt8TypeInContext(context()), parameter_bytes(k->entry, p))));
+    LLVMSetFunctionCallConv(k->entry, LLVMPTXKernelCallConv);
+    k->ptx_name = ptx_name("teff_", k->name, number);
+    rename_value(k->entry, k->ptx_name);
+}
+
+static void forget_host(LLVMValueRef f) {
+    static const char *const keys[] = {"target-cpu",    "target-features",  "tune-cpu",
+                                       "frame-pointer", "denormal-fp-math", "no-builtins",
+                                       "probe-stack"};
+    static const char *const kinds[] = {"uwtable", "optnone", "optsize", "minsize", "optdebug"};
+    const LLVMAttributeIndex whole = (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
+    for (size_t k = 0; k < LENGTH(keys); k++)
+        LLVMRemoveStringAttributeAtIndex(f, whole, keys[k], (unsigned)strlen(keys[k]));
+    for (size_t k = 0; k < LENGTH(kinds); k++)
+        LLVMRemoveEnumAttributeAtIndex(f, whole, attribute_kind(kinds[k]));
+    LLVMSetSection(f, "");
+    /* The audit has passed only empty assembly: a barrier to the compiler, naming host flags. */
+    const values instructions = instructions_of(f);
+    for (size_t k = 0; k < instructions.count; k++) {
+        LLVMValueRef i = instructions.items[k];
+        if (LLVMIsACallInst(i) && LLVMIsAInlineAsm(LLVMGetCalledValue(i)) &&
+            !starts_with(name_of(f), "teff_gpu_") && !starts_with(name_of(f), "__nv_"))
+            replace_instruction(i, build_call(builder_before(i), "teff_gpu_compiler_barrier",
+                                              LLVMVoidTypeInContext(context()), NULL, 0));
+    }
+}
+
+static void forget_host_everywhere(LLVMModuleRef module) {
+    const values functions = functions_of(module);
+    for (size_t k = 0; k < functions.count; k++)
+        forget_host(functions.items[k]);
+}
+
+/* The audit should leave nothing for this to find, but the driver must never be the one to. */
+static void check_complete(LLVMModuleRef module) {
+    const values symbols = symbols_of(module);
+    for (size_t k = 0; k < symbols.count; k++) {
+        LLVMValueRef s = symbols.items[k];
+        if (LLVMIsDeclaration(s) && LLVMGetFirstUse(s) &&
+            !matches(name_of(s), "llvm.* vprintf __assertfail teff_gpu_dynamic_shared"))
+            die("a kernel needs '%s', which has no GPU code", name_of(s));
+    }
+    char *message;
+    if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
+        die("the kernels' code is malformed: %s", message);
+    LLVMDisposeMessage(message);
+}
+
+static bytes generate(LLVMModuleRef module, int architecture) {
+    LLVMValueRef query = LLVMGetNamedFunction(module, "teff_gpu_architecture");
+    const values calls = query ? users_of(query) : (values){0};
+    for (size_t k = 0; k < calls.count; k++)
+        replace_instruction(calls.items[k], LLVMConstInt(LLVMTypeOf(calls.items[k]),
+                                                         (unsigned)architecture, false));
+    LLVMTargetMachineRef machine = machine_for(architecture);
+    run_passes(module, pipeline, machine);
+    check_complete(module);
+    LLVMMemoryBufferRef buffer;
+    char *error;
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile, &error, &buffer))
+        die("LLVM cannot compile the kernels: %s", error);
+    return (bytes){LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)};
+}
+
+void emit_ptx(LLVMModuleRef module, device_code *code) {
+    LLVMStripModuleDebugInfo(module);
+    LLVMSetTarget(module, triple);
+    LLVMSetModuleDataLayout(module, gpu_data_layout());
+    forget_host_everywhere(module);
+    link_library(module, installed()->primitives);
+    link_library(module, installed()->libdevice);
+    forget_host_everywhere(module);
+    keep_only_kernels(module);
+    const values symbols = symbols_of(module);
+    for (size_t k = 0; k < symbols.count; k++)
+        if (is_local(symbols.items[k]) && !starts_with(name_of(symbols.items[k]), "teff_gpu_"))
+            rename_value(symbols.items[k], ptx_name("local_", name_of(symbols.items[k]), k));
+    for (size_t k = 0; k < code->kernels.count; k++)
+        make_kernel(&code->kernels.items[k], k);
+    /* The driver compiles older PTX for the GPU at hand, so a second version is made only if the
+     * device library would use other instructions in it. */
+    if (LLVMGetNamedFunction(module, "teff_gpu_architecture"))
+        code->ptx[1] = generate(LLVMCloneModule(module), architectures[1]);
+    code->ptx[0] = generate(module, architectures[0]);
+}

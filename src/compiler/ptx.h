@@ -1,0 +1,9 @@
+/* Facts about the GPU target that the audit needs. */
+#pragma once
+
+#include "compiler/ir.h"
+
+LLVMTargetDataRef gpu_data_layout(void);
+
+/* The size of what an entry's parameter, declared as `[static n]`, points to. */
+uint64_t parameter_bytes(LLVMValueRef entry, unsigned parameter);

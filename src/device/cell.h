@@ -1,0 +1,51 @@
+/* A reducer's value in registers. The reducer is a constant once these are inlined, so the loops
+ * unroll and the words past the value's end disappear. */
+#pragma once
+
+#include "device/primitives.h"
+#include "device/protocol.h"
+
+#define TEFF_DEVICE_INLINE __attribute__((always_inline))
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#define ROLLED _Pragma("clang loop unroll(disable)")
+
+typedef struct cell {
+    _Alignas(16) uint32_t word[TEFF_CELL_BYTES / 4];
+} cell;
+
+TEFF_INLINE int lane(void) { return (int)((unsigned)teff_gpu_thread() % TEFF_WARP); }
+TEFF_INLINE int warp(void) { return (int)((unsigned)teff_gpu_thread() / TEFF_WARP); }
+
+TEFF_INLINE size_t cell_bytes(const teff_reducer *r) { return (size_t)teff_gpu_words(r) * 4; }
+
+/* Each side is a cell, or an element of a packed array of cells. The casts give the alignment. */
+TEFF_INLINE void cell_copy(const teff_reducer *r, void *to, const void *from) {
+    if (cell_bytes(r) % 8 == 0)
+        __builtin_memcpy((uint64_t *)to, (const uint64_t *)from, cell_bytes(r));
+    else
+        __builtin_memcpy((uint32_t *)to, (const uint32_t *)from, cell_bytes(r));
+}
+
+TEFF_INLINE void cell_init(const teff_reducer *r, cell *c) {
+    __builtin_memset(c, 0, cell_bytes(r));
+    r->init(c);
+}
+
+/* Joins a stored value on the right. */
+TEFF_INLINE void cell_join(const teff_reducer *r, cell *into, const void *next) {
+    cell right;
+    cell_copy(r, &right, next);
+    r->join(into, &right);
+}
+
+TEFF_INLINE void cell_shuffle(const teff_reducer *r, cell *to, const cell *from, int source) {
+    UNROLLED for (int w = 0; w < teff_gpu_words(r); w++) to->word[w] =
+        teff_gpu_shuffle(TEFF_ALL_LANES, from->word[w], source);
+}
+
+/* The cell of warp k in shared memory; k = TEFF_WARPS is the block's. */
+TEFF_INLINE char *shared_cell(const teff_reducer *r, int k) {
+    return teff_gpu_shared() + TEFF_SHARED_HEADER + (uint32_t)k * (uint32_t)cell_bytes(r);
+}
+
+TEFF_INLINE uint64_t tagged(uint32_t tag, uint32_t word) { return (uint64_t)tag << 32 | word; }

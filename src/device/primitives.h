@@ -1,0 +1,48 @@
+/* All that device code knows of the hardware. Scalars and pointers only, so that the calling
+ * convention of the host, for which the callers are compiled, does not matter. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define TEFF_ALL_LANES 0xffffffffU
+
+int teff_gpu_thread(void);
+int teff_gpu_block(void);
+int teff_gpu_blocks(void);
+
+/* The block's shared memory, aligned to 16 bytes. */
+char *teff_gpu_shared(void);
+
+/* Each orders memory among the threads that take part. */
+void teff_gpu_barrier(void);
+void teff_gpu_sync_lanes(uint32_t lanes);
+
+/* Every lane in `lanes` must make the same call. */
+uint32_t teff_gpu_shuffle(uint32_t lanes, uint32_t word, int from);
+uint32_t teff_gpu_ballot(uint32_t lanes, bool vote);
+
+/* Acquire-release fences: for the GPU's threads, and for the host's as well. */
+void teff_gpu_fence(void);
+void teff_gpu_fence_system(void);
+
+/* Relaxed atomic accesses to global memory: for the GPU's threads, and for the host's as well. */
+uint64_t teff_gpu_load(const uint64_t *from);
+void teff_gpu_store(uint64_t *to, uint64_t word);
+void teff_gpu_store_system(uint64_t *to, uint64_t word);
+
+/* Every loop that waits for another thread calls this on each turn. */
+void teff_gpu_yield(uint32_t nanoseconds);
+
+/* A fence that also takes part in one total order of such fences. */
+void teff_gpu_fence_sequential(void);
+
+/* Keeps the compiler from moving memory accesses across it. */
+void teff_gpu_compiler_barrier(void);
+
+/* printf, with the values packed as in a struct. */
+void teff_gpu_print(const char *format, const void *values);
+
+/* Prints a failed assertion and stops the GPU. */
+__attribute__((noreturn)) void teff_gpu_abort(const char *message, const char *file, unsigned line,
+                                              const char *function);

@@ -1,0 +1,55 @@
+/* The primitives on NVIDIA hardware. The one file that is compiled for the nvptx64 target. */
+#include "device/primitives.h"
+
+extern __attribute__((address_space(3))) _Alignas(16) char teff_gpu_dynamic_shared[];
+
+int teff_gpu_thread(void) { return __nvvm_read_ptx_sreg_tid_x(); }
+int teff_gpu_block(void) { return __nvvm_read_ptx_sreg_ctaid_x(); }
+int teff_gpu_blocks(void) { return __nvvm_read_ptx_sreg_nctaid_x(); }
+char *teff_gpu_shared(void) { return (char *)teff_gpu_dynamic_shared; }
+
+/* Not bar.sync, which is undefined unless a warp's lanes arrive together. */
+void teff_gpu_barrier(void) { __nvvm_barrier_sync(0); }
+void teff_gpu_sync_lanes(uint32_t lanes) { __nvvm_bar_warp_sync(lanes); }
+
+uint32_t teff_gpu_shuffle(uint32_t lanes, uint32_t word, int from) {
+    return (uint32_t)__nvvm_shfl_sync_idx_i32(lanes, (int)word, from, 31);
+}
+uint32_t teff_gpu_ballot(uint32_t lanes, bool vote) { return __nvvm_vote_ballot_sync(lanes, vote); }
+
+void teff_gpu_fence(void) { __asm__ volatile("fence.acq_rel.gpu;" ::: "memory"); }
+void teff_gpu_fence_system(void) { __asm__ volatile("fence.acq_rel.sys;" ::: "memory"); }
+
+uint64_t teff_gpu_load(const uint64_t *from) {
+    uint64_t word;
+    __asm__ volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(from) : "memory");
+    return word;
+}
+// NOLINTBEGIN(readability-non-const-parameter): the assembly writes through these pointers
+void teff_gpu_store(uint64_t *to, uint64_t word) {
+    __asm__ volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
+}
+void teff_gpu_store_system(uint64_t *to, uint64_t word) {
+    __asm__ volatile("st.relaxed.sys.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
+}
+// NOLINTEND(readability-non-const-parameter)
+
+void teff_gpu_yield(uint32_t nanoseconds) {
+    if (nanoseconds)
+        __asm__ volatile("nanosleep.u32 %0;" ::"r"(nanoseconds));
+}
+
+void teff_gpu_fence_sequential(void) { __asm__ volatile("fence.sc.gpu;" ::: "memory"); }
+void teff_gpu_compiler_barrier(void) { __asm__ volatile("" ::: "memory"); }
+
+/* The driver supplies these two. */
+int driver_print(const char *format, const void *values) __asm__("vprintf");
+void driver_abort(const char *message, const char *file, unsigned line, const char *function,
+                  unsigned long char_size) __asm__("__assertfail");
+
+void teff_gpu_print(const char *format, const void *values) { driver_print(format, values); }
+
+void teff_gpu_abort(const char *message, const char *file, unsigned line, const char *function) {
+    driver_abort(message, file, line, function, 1);
+    __builtin_trap();
+}

@@ -1,0 +1,48 @@
+/* What the GPU skeletons and the host code that launches them agree on. */
+#pragma once
+
+#include <teff/detail/gpu_launch.h>
+
+enum {
+    TEFF_WARP = 32,
+    TEFF_BLOCK = 256, /* small enough to launch with any number of registers */
+    TEFF_WARPS = TEFF_BLOCK / TEFF_WARP,
+    TEFF_UNROLL = 4 /* iterations of a light body that a thread has in flight */
+};
+
+TEFF_INLINE bool teff_gpu_is_wide(const teff_reducer *reducer) {
+    return TEFF_GPU_IS_WIDE(reducer->size, reducer->align, reducer->is_array);
+}
+
+/* A value that is not wide moves between threads as a cell of this many 32-bit words. */
+TEFF_INLINE int teff_gpu_words(const teff_reducer *reducer) { return (int)(reducer->size + 3) / 4; }
+
+/* Zero between launches, but for the epoch. */
+typedef struct teff_gpu_counters {
+    uint64_t ticket; /* the scan's epoch in the high half, and its next tile in the low */
+    _Alignas(128) uint32_t finished;
+    _Alignas(128) uint32_t total[TEFF_CELL_BYTES / 4];
+} teff_gpu_counters;
+
+/* A value that another thread waits for is sent as 64-bit words, each with 32 bits of the value
+ * under a non-zero tag. A word is read and written whole, so the reader needs no fence. The host's
+ * mailbox is such a run of words, and so is the state of each tile and each group of a scan. */
+TEFF_INLINE size_t teff_gpu_scan_state_bytes(const teff_reducer *reducer, int64_t tiles) {
+    return (size_t)(tiles + tiles / TEFF_WARP + 1) * (size_t)teff_gpu_words(reducer) * 8;
+}
+
+/* Shared memory: a header, a cell for each warp and one more, then a scan's tile. */
+enum { TEFF_SHARED_HEADER = 16 };
+TEFF_INLINE size_t teff_gpu_shared_bytes(const teff_loop *loop, int scan_items) {
+    if (loop->pattern == TEFF_PATTERN_FOR)
+        return 0;
+    const size_t cells =
+        teff_gpu_is_wide(&loop->reducer) ? 0 : (size_t)(TEFF_WARPS + 1 + scan_items * TEFF_BLOCK);
+    return TEFF_SHARED_HEADER + cells * (size_t)teff_gpu_words(&loop->reducer) * 4;
+}
+
+/* A for gains nothing from unrolling: its stores keep the next iteration's loads from starting. */
+TEFF_INLINE bool teff_gpu_unrolls(const teff_loop *loop, unsigned traits) {
+    return loop->pattern != TEFF_PATTERN_FOR && !(traits & TEFF_TRAIT_HEAVY) &&
+           !teff_gpu_is_wide(&loop->reducer);
+}

@@ -1,0 +1,41 @@
+/* The way in from a kernel's entry, and the way out for its result. */
+#include "device/skeletons.h"
+
+TEFF_DEVICE_INLINE void teff_gpu_for(const teff_loop *loop, const teff_gpu_launch *launch,
+                                     const void *args, unsigned traits) {
+    teff_gpu_iterate(loop, launch, args, traits, teff_gpu_thread(), NULL);
+}
+
+/* Each block's fence releases what its threads wrote before the barrier, and the last one's second
+ * fence acquires it all. */
+TEFF_DEVICE_INLINE bool teff_gpu_is_last_block(const teff_gpu_launch *launch) {
+    teff_gpu_barrier();
+    if (teff_gpu_blocks() == 1)
+        return true;
+    bool *const is_last = (bool *)teff_gpu_shared();
+    if (teff_gpu_thread() == 0) {
+        uint32_t *const finished = &launch->counters->finished;
+        teff_gpu_fence();
+        const bool last =
+            __atomic_fetch_add(finished, 1, __ATOMIC_RELAXED) + 1 == (uint32_t)teff_gpu_blocks();
+        if (last) {
+            teff_gpu_fence();
+            *finished = 0;
+        }
+        *is_last = last;
+    }
+    teff_gpu_barrier();
+    return *is_last;
+}
+
+TEFF_DEVICE_INLINE void teff_gpu_deliver(const teff_reducer *reducer, const teff_gpu_launch *launch,
+                                         unsigned traits, const cell *result) {
+    if (launch->to_mailbox) {
+        if (traits & TEFF_TRAIT_WRITES)
+            teff_gpu_fence_system();
+        UNROLLED for (int w = 0; w < teff_gpu_words(reducer); w++)
+            teff_gpu_store_system((uint64_t *)launch->result + w, tagged(1, result->word[w]));
+    } else if (launch->result) {
+        __builtin_memcpy(launch->result, result, reducer->size);
+    }
+}
