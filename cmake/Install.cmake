@@ -1,11 +1,13 @@
 include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/teff")
 
+add_custom_target(installable DEPENDS teff)
 install(TARGETS teff EXPORT teff)
 install(DIRECTORY include/teff TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs/ TYPE DOC)
 if(TEFF_HAS_GPU)
+  add_dependencies(installable teffcc teff_device)
   install(TARGETS teffcc)
   install(FILES ${TEFF_BITCODE} DESTINATION "${CMAKE_INSTALL_LIBDIR}/teff")
 endif()

@@ -21,8 +21,7 @@ set(TEFF_STRICT_WARNINGS ${TEFF_WARNINGS} -Wpedantic -Wconversion -Wshadow -Wcas
 
 include("${CMAKE_CURRENT_LIST_DIR}/teffEnableGpu.cmake")
 
-# A test, example or benchmark: built with teffcc if there is one, unless CPU_ONLY is given, and
-# put into `make bundle` under the name of its source folder.
+# A test, example or benchmark: built with teffcc if there is one, unless CPU_ONLY is given.
 function(teff_add_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "CPU_ONLY;LENIENT" "" "")
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
@@ -36,5 +35,4 @@ function(teff_add_program name)
   if(TEFF_HAS_GPU AND NOT arg_CPU_ONLY)
     teff_enable_gpu(${name} --teff-keep-ptx)
   endif()
-  set_property(GLOBAL APPEND PROPERTY TEFF_BUNDLED ${name})
 endfunction()

@@ -4,6 +4,7 @@
 #include "compiler/device_code.h"
 #include "compiler/ptx.h"
 #include "compiler/rules.h"
+#include "compiler/traits.h"
 
 #include <llvm-c/Target.h>
 #include <search.h>
@@ -109,7 +110,9 @@ static void walk_function(auditor *a, frame *here, summary *s) {
     const values instructions = instructions_of(s->symbol);
     uint64_t locals = 0;
     for (size_t n = 0; n < instructions.count; n++) {
-        LLVMValueRef i = here->instruction = instructions.items[n];
+        LLVMValueRef i = instructions.items[n];
+        if (LLVMGetDebugLocLine(i)) /* or else the last that had a line stands in for it */
+            here->instruction = i;
         const verdict v = judge_instruction(i, a->host, a->gpu);
         if (v.problem) {
             report(a, here, v);
@@ -164,6 +167,8 @@ static const summary *walk_symbol(auditor *a, const frame *caller, LLVMValueRef 
         s->traits = equal(name_of(symbol), "teff_gpu_print") ? TEFF_TRAIT_PRINTS : 0;
     } else if (LLVMIsAFunction(symbol)) {
         walk_function(a, &here, s);
+        if (ends_with(source_name(symbol), "_teff_step"))
+            s->traits |= memory_traits(symbol);
     } else {
         walk_constant(a, &here, LLVMGetInitializer(symbol), s);
     }
@@ -177,8 +182,7 @@ void audit(LLVMModuleRef module, kernels *list) {
         a.kernel = k;
         const frame top = {NULL, k->entry, NULL};
         const summary *const s = walk_symbol(&a, &top, k->entry);
-        k->traits = s->traits | (s->weight >= HEAVY_WEIGHT ? TEFF_TRAIT_HEAVY : 0) |
-                    (getenv("X_NOFENCE") ? 0 : TEFF_TRAIT_WRITES);
+        k->traits = s->traits | (s->weight >= HEAVY_WEIGHT ? TEFF_TRAIT_HEAVY : 0);
         if (parameter_bytes(k->entry, 1) > MOST_ARGUMENT_BYTES)
             report(&a, &top,
                    (verdict){text("has %lu bytes of arguments, and the limit is %d",

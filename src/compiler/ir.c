@@ -35,6 +35,13 @@ LLVMBuilderRef builder_before(LLVMValueRef instruction) {
     return only;
 }
 
+bool contains(const values *list, LLVMValueRef value) {
+    for (size_t k = 0; k < list->count; k++)
+        if (list->items[k] == value)
+            return true;
+    return false;
+}
+
 values functions_of(LLVMModuleRef module) {
     values list = {0};
     for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))

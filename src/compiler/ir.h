@@ -15,6 +15,8 @@ typedef struct values {
     size_t count;
 } values;
 
+bool contains(const values *list, LLVMValueRef value);
+
 LLVMContextRef context(void);
 LLVMBuilderRef builder_before(LLVMValueRef instruction);
 

@@ -7,13 +7,6 @@
 #include <llvm-c/Target.h>
 #include <string.h>
 
-static bool contains(const values *list, LLVMValueRef value) {
-    for (size_t k = 0; k < list->count; k++)
-        if (list->items[k] == value)
-            return true;
-    return false;
-}
-
 static bool is_only_read(LLVMValueRef pointer, values *followed);
 
 static bool call_only_reads(LLVMValueRef call, LLVMValueRef pointer, values *followed) {

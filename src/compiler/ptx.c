@@ -114,6 +114,7 @@ static bytes generate(LLVMModuleRef module, int architecture) {
                                                          (unsigned)architecture, false));
     LLVMTargetMachineRef machine = machine_for(architecture);
     run_passes(module, pipeline, machine);
+    hoist_loads(module);
     check_complete(module);
     LLVMMemoryBufferRef buffer;
     char *error;

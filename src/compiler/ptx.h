@@ -1,4 +1,4 @@
-/* Facts about the GPU target that the audit needs. */
+/* The GPU target. */
 #pragma once
 
 #include "compiler/ir.h"
@@ -7,3 +7,6 @@ LLVMTargetDataRef gpu_data_layout(void);
 
 /* The size of what an entry's parameter, declared as `[static n]`, points to. */
 uint64_t parameter_bytes(LLVMValueRef entry, unsigned parameter);
+
+/* For optimised code. Removes the calls to teff_gpu_iteration. */
+void hoist_loads(LLVMModuleRef module);

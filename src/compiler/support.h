@@ -11,7 +11,7 @@
 __attribute__((noreturn, format(printf, 1, 2))) void die(const char *format, ...);
 
 /* Zeroed. */
-__attribute__((returns_nonnull)) void *allocate(size_t bytes);
+__attribute__((returns_nonnull)) void *allocate(size_t size);
 
 /* Returns `items`, or a copy of it, with room for one more than `count`. */
 __attribute__((returns_nonnull)) void *with_room(void *items, size_t count, size_t item_size);

@@ -12,7 +12,7 @@ void teff_set_error_handler(teff_error_handler *handler, void *context) {
     installed_context = context;
 }
 
-teff_status teff_fail(teff_status status, const char *format, ...) {
+teff_status teff_report(teff_status status, const char *format, ...) {
     char message[TEFF_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);

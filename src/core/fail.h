@@ -6,8 +6,14 @@
 enum { TEFF_MESSAGE_BYTES = 1024 };
 
 /* Aborts, or calls the handler and returns `status`. */
-__attribute__((format(printf, 2, 3), cold)) teff_status teff_fail(teff_status status,
-                                                                  const char *format, ...);
+__attribute__((format(printf, 2, 3), cold)) teff_status teff_report(teff_status status,
+                                                                    const char *format, ...);
+
+/* The same, in a form that lets compilers and analysers see that the result is a failure. */
+#define teff_fail(...) teff_failure(teff_report(__VA_ARGS__))
+static inline teff_status teff_failure(teff_status status) {
+    return status ? status : TEFF_ERROR_STATE;
+}
 
 /* Returns from the caller if `call` fails. */
 #define TEFF_TRY(call)                    \

@@ -45,7 +45,24 @@ TEFF_INLINE void cell_shuffle(const teff_reducer *r, cell *to, const cell *from,
 
 /* The cell of warp k in shared memory; k = TEFF_WARPS is the block's. */
 TEFF_INLINE char *shared_cell(const teff_reducer *r, int k) {
-    return teff_gpu_shared() + TEFF_SHARED_HEADER + (uint32_t)k * (uint32_t)cell_bytes(r);
+    const uint32_t offset = TEFF_SHARED_HEADER + (uint32_t)k * (uint32_t)cell_bytes(r);
+    return teff_gpu_shared() + offset;
 }
 
 TEFF_INLINE uint64_t tagged(uint32_t tag, uint32_t word) { return (uint64_t)tag << 32 | word; }
+
+TEFF_INLINE void cell_send(const teff_reducer *r, uint64_t *to, uint32_t tag, const cell *value) {
+    UNROLLED for (int w = 0; w < teff_gpu_words(r); w++)
+        teff_gpu_store(to + w, tagged(tag, value->word[w]));
+}
+
+/* Returns the tag, or 0 if the words have different ones because they are being written. */
+TEFF_INLINE uint32_t cell_receive(const teff_reducer *r, cell *value, const uint64_t *from) {
+    uint32_t tag = 0;
+    UNROLLED for (int w = 0; w < teff_gpu_words(r); w++) {
+        const uint64_t word = teff_gpu_load(from + w);
+        value->word[w] = (uint32_t)word;
+        tag = w == 0 || tag == word >> 32 ? (uint32_t)(word >> 32) : 0;
+    }
+    return tag;
+}

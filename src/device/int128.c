@@ -14,7 +14,6 @@ static teff_uint128 truncated(double magnitude) {
     return (teff_uint128)(uint64_t)high << 64 | (uint64_t)(magnitude - high * 0x1p64);
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define DEFINE_CONVERSIONS(T, f)                                                               \
     T teff_from_uint128##f(const teff_uint128 *x), teff_from_int128##f(const teff_int128 *x);  \
     void teff_to_uint128##f(teff_uint128 *to, T x), teff_to_int128##f(teff_int128 *to, T x);   \
@@ -32,7 +31,6 @@ static teff_uint128 truncated(double magnitude) {
     void teff_to_int128##f(teff_int128 *to, T x) {                                             \
         *to = (teff_int128)(x < 0 ? -truncated(-(double)x) : truncated((double)x));            \
     }
-// NOLINTEND(bugprone-macro-parentheses)
 
 DEFINE_CONVERSIONS(double, )
 DEFINE_CONVERSIONS(float, f)

@@ -11,7 +11,7 @@ TEFF_INLINE void step_at(const teff_loop *loop, const teff_gpu_launch *launch, c
 TEFF_INLINE void iterate_range(const teff_loop *loop, const teff_gpu_launch *launch,
                                const void *args, bool unroll, uint32_t thread, void *value) {
     const uint64_t count = (uint64_t)launch->count,
-                   span = unroll ? TEFF_UNROLL * TEFF_BLOCK : TEFF_BLOCK;
+                   span = unroll ? TEFF_UNROLL * TEFF_BLOCK : (uint32_t)teff_gpu_threads();
     const uint64_t stride = (uint32_t)teff_gpu_blocks() * span;
     uint64_t offset = (uint32_t)teff_gpu_block() * span + thread;
     if (unroll) {

@@ -25,7 +25,7 @@
 #define EACH_NATIVE_BINARY(each, T, f) each(T, f, copysign) each(T, f, fmax) each(T, f, fmin)
 // clang-format on
 
-// NOLINTBEGIN(bugprone-macro-parentheses,bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)
 #define LIBDEVICE_UNARY(T, f, name) \
     T __nv_##name##f(T);            \
     T name##f(T x) { return __nv_##name##f(x); }
@@ -72,4 +72,4 @@
 
 DEFINE_MATH(double, )
 DEFINE_MATH(float, f)
-// NOLINTEND(bugprone-macro-parentheses,bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)

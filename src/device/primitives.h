@@ -8,6 +8,7 @@
 #define TEFF_ALL_LANES 0xffffffffU
 
 int teff_gpu_thread(void);
+int teff_gpu_threads(void);
 int teff_gpu_block(void);
 int teff_gpu_blocks(void);
 
@@ -46,3 +47,7 @@ void teff_gpu_print(const char *format, const void *values);
 /* Prints a failed assertion and stops the GPU. */
 __attribute__((noreturn)) void teff_gpu_abort(const char *message, const char *file, unsigned line,
                                               const char *function);
+
+/* Marks the start of an iteration that reads nothing that the previous ones store plainly, so that
+ * teffcc can start its loads early. */
+void teff_gpu_iteration(void);

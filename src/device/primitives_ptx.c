@@ -4,6 +4,7 @@
 extern __attribute__((address_space(3))) _Alignas(16) char teff_gpu_dynamic_shared[];
 
 int teff_gpu_thread(void) { return __nvvm_read_ptx_sreg_tid_x(); }
+int teff_gpu_threads(void) { return __nvvm_read_ptx_sreg_ntid_x(); }
 int teff_gpu_block(void) { return __nvvm_read_ptx_sreg_ctaid_x(); }
 int teff_gpu_blocks(void) { return __nvvm_read_ptx_sreg_nctaid_x(); }
 char *teff_gpu_shared(void) { return (char *)teff_gpu_dynamic_shared; }
@@ -25,14 +26,12 @@ uint64_t teff_gpu_load(const uint64_t *from) {
     __asm__ volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(from) : "memory");
     return word;
 }
-// NOLINTBEGIN(readability-non-const-parameter): the assembly writes through these pointers
 void teff_gpu_store(uint64_t *to, uint64_t word) {
     __asm__ volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
 }
 void teff_gpu_store_system(uint64_t *to, uint64_t word) {
     __asm__ volatile("st.relaxed.sys.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
 }
-// NOLINTEND(readability-non-const-parameter)
 
 void teff_gpu_yield(uint32_t nanoseconds) {
     if (nanoseconds)

@@ -26,19 +26,31 @@ typedef struct teff_gpu_counters {
 
 /* A value that another thread waits for is sent as 64-bit words, each with 32 bits of the value
  * under a non-zero tag. A word is read and written whole, so the reader needs no fence. The host's
- * mailbox is such a run of words, and so is the state of each tile and each group of a scan. */
+ * mailbox is such a run of words, and so is each block's result in a reduction, and the state of
+ * each tile and each group of a scan. */
 TEFF_INLINE size_t teff_gpu_scan_state_bytes(const teff_reducer *reducer, int64_t tiles) {
     return (size_t)(tiles + tiles / TEFF_WARP + 1) * (size_t)teff_gpu_words(reducer) * 8;
 }
 
-/* Shared memory: a header, a cell for each warp and one more, then a scan's tile. */
-enum { TEFF_SHARED_HEADER = 16 };
-TEFF_INLINE size_t teff_gpu_shared_bytes(const teff_loop *loop, int scan_items) {
+/* An accumulator that the body indexes would go to local memory, whose stores all reach the L2
+ * cache. It goes to shared memory instead, an odd number of 8-byte banks from its neighbour. */
+TEFF_INLINE size_t teff_gpu_accumulator_stride(const teff_loop *loop, unsigned traits) {
+    const bool shared = loop->pattern == TEFF_PATTERN_REDUCE && traits & TEFF_TRAIT_INDEXES &&
+                        loop->reducer.align <= 8;
+    return shared ? ((loop->reducer.size + 7) / 8 | 1) * 8 : 0;
+}
+
+/* Shared memory: a header, a cell for each warp and two more, then a scan's tile or a reduction's
+ * accumulators. */
+enum { TEFF_SHARED_HEADER = 16, TEFF_SHARED_CELLS = TEFF_WARPS + 2 };
+TEFF_INLINE size_t teff_gpu_shared_bytes(const teff_loop *loop, unsigned traits, int scan_items) {
     if (loop->pattern == TEFF_PATTERN_FOR)
         return 0;
-    const size_t cells =
-        teff_gpu_is_wide(&loop->reducer) ? 0 : (size_t)(TEFF_WARPS + 1 + scan_items * TEFF_BLOCK);
-    return TEFF_SHARED_HEADER + cells * (size_t)teff_gpu_words(&loop->reducer) * 4;
+    if (teff_gpu_is_wide(&loop->reducer))
+        return TEFF_SHARED_HEADER;
+    const size_t cells = TEFF_SHARED_CELLS + (size_t)scan_items * TEFF_BLOCK;
+    return TEFF_SHARED_HEADER + cells * (size_t)teff_gpu_words(&loop->reducer) * 4 +
+           TEFF_BLOCK * teff_gpu_accumulator_stride(loop, traits);
 }
 
 /* A for gains nothing from unrolling: its stores keep the next iteration's loads from starting. */

@@ -26,21 +26,13 @@ TEFF_INLINE uint64_t *state_of(const scan *s, uint64_t slot) {
 }
 
 TEFF_INLINE void publish(const scan *s, uint64_t slot, uint32_t kind, const cell *value) {
-    UNROLLED for (int w = 0; w < teff_gpu_words(s->r); w++)
-        teff_gpu_store(state_of(s, slot) + w, tagged(2 * s->epoch + kind, value->word[w]));
+    cell_send(s->r, state_of(s, slot), 2 * s->epoch + kind, value);
 }
 
-/* Returns the state's kind, or 0 if it is not there yet or is being replaced. */
+/* Returns the state's kind, or 0 if it is not there yet. */
 TEFF_INLINE uint32_t poll(const scan *s, uint64_t slot, cell *value) {
-    uint32_t tag = 0;
-    bool whole = true;
-    UNROLLED for (int w = 0; w < teff_gpu_words(s->r); w++) {
-        const uint64_t word = teff_gpu_load(state_of(s, slot) + w);
-        value->word[w] = (uint32_t)word;
-        whole &= w == 0 || tag == word >> 32;
-        tag = (uint32_t)(word >> 32);
-    }
-    return whole && tag / 2 == s->epoch + 1 ? tag - 2 * s->epoch : 0;
+    const uint32_t tag = cell_receive(s->r, value, state_of(s, slot));
+    return tag / 2 == s->epoch + 1 ? tag - 2 * s->epoch : 0;
 }
 
 /* Turns each lane's value into the join of lanes 0 to itself, and gives it that of those before. */
@@ -116,7 +108,7 @@ TEFF_INLINE void look_back(const scan *s, uint32_t tile, const cell *total) {
  * by side, so that its accesses coalesce; the joins run with each lane on `items` cells in a row,
  * which is an odd number, so that lanes use different banks. */
 TEFF_INLINE char *item(const scan *s, int k) {
-    return shared_cell(s->r, TEFF_WARPS + 1 + warp() * TEFF_WARP * s->items + k);
+    return shared_cell(s->r, TEFF_SHARED_CELLS + warp() * TEFF_WARP * s->items + k);
 }
 
 /* Stores what each of the warp's `count` iterations from `first` contributes. */
@@ -174,34 +166,60 @@ TEFF_INLINE void accumulate(const scan *s, uint32_t tile) {
     }
 }
 
-TEFF_INLINE void scan_tile(const scan *s, uint32_t tile, bool unroll) {
+/* Makes the final calls. Leaves the value after this lane's last one. */
+TEFF_INLINE void finish(const scan *s, int64_t first, int count, bool unroll, cell *value) {
+    int k = lane();
+    if (unroll) {
+        ROLLED for (; k + (BATCH - 1) * TEFF_WARP < count; k += BATCH * TEFF_WARP) {
+            UNROLLED for (int u = 0; u < BATCH * TEFF_WARP; u += TEFF_WARP) {
+                teff_gpu_iteration();
+                cell_copy(s->r, value, item(s, k + u));
+                s->loop->step(s->args, &(int64_t){first + k + u}, value, true);
+            }
+        }
+    }
+    ROLLED for (; k < count; k += TEFF_WARP) {
+        cell_copy(s->r, value, item(s, k));
+        s->loop->step(s->args, &(int64_t){first + k}, value, true);
+    }
+}
+
+/* Where the total waits until the whole kernel is done, if it is for the host. */
+TEFF_INLINE void *parked_total(const scan *s) {
+    return s->tiles > 1 ? (void *)s->launch->counters->total : shared_cell(s->r, TEFF_WARPS);
+}
+
+TEFF_INLINE void scan_tile(const scan *s, uint32_t tile, unsigned traits) {
     const int part = TEFF_WARP * s->items;
     const uint64_t offset = ((uint64_t)tile * TEFF_WARPS + (uint64_t)warp()) * (uint64_t)part;
     const int64_t first = (int64_t)((uint64_t)s->launch->begin + offset),
                   left = s->launch->count - (int64_t)offset;
     const int count = left < 0 ? 0 : left < part ? (int)left : part;
-    gather(s, first, count, unroll);
+    gather(s, first, count, teff_gpu_unrolls(s->loop, traits));
     teff_gpu_sync_lanes(TEFF_ALL_LANES);
     accumulate(s, tile);
     teff_gpu_sync_lanes(TEFF_ALL_LANES);
     cell value;
     cell_init(s->r, &value);
-    ROLLED for (int k = lane(); k < count; k += TEFF_WARP) {
-        cell_copy(s->r, &value, item(s, k));
-        s->loop->step(s->args, &(int64_t){first + k}, &value, true);
-    }
-    if (left > 0 && left <= part && lane() == (count - 1) % TEFF_WARP) {
-        if (s->tiles > 1)
-            cell_copy(s->r, s->launch->counters->total, &value);
-        else
-            cell_copy(s->r, shared_cell(s->r, TEFF_WARPS), &value);
-    }
+    finish(s, first, count, teff_gpu_unrolls(s->loop, traits), &value);
+    if (count ? left > part || lane() != (count - 1) % TEFF_WARP : offset || lane())
+        return;
+    if (s->launch->to_mailbox)
+        cell_copy(s->r, parked_total(s), &value);
+    else
+        teff_gpu_deliver(s->r, s->launch, traits, &value);
 }
 
-TEFF_INLINE uint32_t take_tile(scan *s) {
-    uint64_t *const ticket = (uint64_t *)teff_gpu_shared() + 1;
-    if (teff_gpu_thread() == 0)
-        *ticket = __atomic_fetch_add(&s->launch->counters->ticket, 1, __ATOMIC_RELAXED);
+/* Blocks that loop each draw one ticket too many. Whoever draws the very last starts a new epoch.
+ */
+TEFF_INLINE uint32_t take_tile(scan *s, bool loops) {
+    uint64_t *const counter = &s->launch->counters->ticket, *const ticket =
+                                                                (uint64_t *)teff_gpu_shared() + 1;
+    if (teff_gpu_thread() == 0) {
+        const uint64_t drawn = *ticket = __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
+        if ((uint32_t)drawn + 1 == s->tiles + (loops ? (uint32_t)teff_gpu_blocks() : 0))
+            teff_gpu_store(counter, tagged((uint32_t)(drawn >> 32) + 1, 0));
+    }
     teff_gpu_barrier();
     s->epoch = (uint32_t)(*ticket >> 32);
     return (uint32_t)*ticket;
@@ -210,21 +228,15 @@ TEFF_INLINE uint32_t take_tile(scan *s) {
 TEFF_DEVICE_INLINE void teff_gpu_scan(const teff_loop *loop, const teff_gpu_launch *launch,
                                       const void *args, unsigned traits) {
     scan s = {loop, &loop->reducer, launch, args, launch->items, launch->tiles, 0};
-    for (uint32_t tile; (tile = s.tiles > 1 ? take_tile(&s) : 0) < s.tiles;) {
-        scan_tile(&s, tile, teff_gpu_unrolls(loop, traits));
-        if (s.tiles <= (uint32_t)teff_gpu_blocks())
+    const bool loops = s.tiles > (uint32_t)teff_gpu_blocks();
+    for (uint32_t tile; (tile = s.tiles > 1 ? take_tile(&s, loops) : 0) < s.tiles;) {
+        scan_tile(&s, tile, traits);
+        if (!loops)
             break;
     }
-    if (!teff_gpu_is_last_block(launch) || teff_gpu_thread() != 0)
-        return;
-    cell total;
-    if (s.tiles > 1) {
-        launch->counters->ticket = tagged(s.epoch + 1, 0);
-        cell_copy(s.r, &total, launch->counters->total);
-    } else if (s.tiles == 1) {
-        cell_copy(s.r, &total, shared_cell(s.r, TEFF_WARPS));
-    } else {
-        cell_init(s.r, &total);
+    if (launch->to_mailbox && teff_gpu_is_last_block(launch) && teff_gpu_thread() == 0) {
+        cell total;
+        cell_copy(s.r, &total, parked_total(&s));
+        teff_gpu_deliver(s.r, launch, traits, &total);
     }
-    teff_gpu_deliver(s.r, launch, traits, &total);
 }

@@ -34,7 +34,8 @@ typedef struct teff_gpu_launch {
 enum {
     TEFF_TRAIT_HEAVY = 1,  /* too much code to gain from unrolling */
     TEFF_TRAIT_PRINTS = 2, /* the driver writes its output only at a synchronisation */
-    TEFF_TRAIT_WRITES = 4  /* may store to memory that the host can see */
+    TEFF_TRAIT_WRITES = 4, /* may store to more than its accumulator and its locals */
+    TEFF_TRAIT_INDEXES = 8 /* picks a part of its accumulator at run time, which registers cannot */
 };
 
 /* teffcc replaces each call with the calling entry's traits. */

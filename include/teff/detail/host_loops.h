@@ -9,12 +9,23 @@ enum { TEFF_HOST_LOCAL_BYTES = 256 };
 
 /* Independent accumulators let a floating-point reduction fill four 256-bit vectors with no
  * reordering by the compiler. */
-#define TEFF_HOST_LANES(size) ((size) <= 4 ? 32 : (size) <= 8 ? 16 : (size) <= 16 ? 4 : 1)
+#define TEFF_HOST_LANES(size) ((size) <= 4 ? 32 : (size) <= 8 ? 16 : (size) <= 16 ? 8 : 1)
 
-#define TEFF_DECLARE_LANES(lanes, V)                 \
-    __typeof__(__builtin_choose_expr(                \
-        sizeof(V) <= TEFF_HOST_LOCAL_BYTES, *(V *)0, \
-        (char)0)) lanes[TEFF_HOST_LANES(sizeof(V))] // NOLINT(bugprone-macro-parentheses)
+/* Has the loop across the lanes vectorised, and only then unrolled. Left alone, both compilers
+ * unroll it first and then find a poor way to vectorise the loop around it. */
+#if !defined(__clang__)
+#define TEFF_ACROSS_LANES _Pragma("GCC unroll 8")
+#elif defined(__AVX__)
+#define TEFF_ACROSS_LANES _Pragma("clang loop unroll(disable) interleave_count(4)")
+#else
+#define TEFF_ACROSS_LANES _Pragma("clang loop unroll(disable) interleave_count(8)")
+#endif
+
+/* `rest` takes the iterations that do not fill the lanes, or all if one accumulator will do. */
+#define TEFF_DECLARE_LANES(lanes, rest, V)                                        \
+    __typeof__(__builtin_choose_expr(sizeof(V) <= TEFF_HOST_LOCAL_BYTES, *(V *)0, \
+                                     (char)0)) lanes[TEFF_HOST_LANES(sizeof(V))], \
+        rest[1]
 
 TEFF_INLINE bool teff_host_in_place(const teff_reducer *reducer) {
     return reducer->is_array || reducer->size > TEFF_HOST_LOCAL_BYTES;
@@ -43,23 +54,25 @@ TEFF_INLINE void teff_host_combine(const teff_loop *loop, teff_combination how, 
 
 /* Runs index[inner] from begin to end, round robin over `count` accumulators. */
 TEFF_INLINE void teff_host_row(const teff_loop *loop, const void *args, int64_t *index, int inner,
-                               int64_t begin, int64_t end, char *lanes, int count, bool final) {
+                               int64_t begin, int64_t end, char *lanes, char *rest, int count,
+                               bool final) {
     int64_t i = begin;
     if (count > 1)
         for (; end - i >= count; i += count)
-            for (int k = 0; k < count; k++) {
+            TEFF_ACROSS_LANES for (int k = 0; k < count; k++) {
                 index[inner] = i + k;
                 loop->step(args, index, lanes + (size_t)k * loop->reducer.size, final);
             }
     for (; i < end; i++) {
         index[inner] = i;
-        loop->step(args, index, lanes, final);
+        loop->step(args, index, rest, final);
     }
 }
 
 /* Walks a tile. Its two fastest dimensions are plain loops, and the others an odometer. */
 TEFF_INLINE void teff_host_tile(const teff_loop *loop, const void *args, const int64_t *begin,
-                                const int64_t *end, bool column_major, char *lanes, int count) {
+                                const int64_t *end, bool column_major, char *lanes, char *rest,
+                                int count) {
     const int inner = column_major ? 0 : loop->rank - 1, outward = column_major ? 1 : -1;
     const int middle = inner + outward;
     const int64_t row_begin = begin[inner], row_end = end[inner];
@@ -70,7 +83,7 @@ TEFF_INLINE void teff_host_tile(const teff_loop *loop, const void *args, const i
     for (bool carry = false; !carry;) {
         for (int64_t j = begin[middle], stop = end[middle]; j < stop; j++) {
             index[middle] = j;
-            teff_host_row(loop, args, index, inner, row_begin, row_end, lanes, count, false);
+            teff_host_row(loop, args, index, inner, row_begin, row_end, lanes, rest, count, false);
         }
         carry = true;
 #pragma GCC unroll 4
@@ -83,59 +96,75 @@ TEFF_INLINE void teff_host_tile(const teff_loop *loop, const void *args, const i
 }
 
 TEFF_INLINE void teff_host_walk(const teff_loop *loop, const void *args, const teff_piece *piece,
-                                int64_t begin, int64_t end, char *lanes, int count, bool final) {
+                                int64_t begin, int64_t end, char *lanes, char *rest, int count,
+                                bool final) {
     int64_t index;
     if (loop->rank == 1)
-        teff_host_row(loop, args, &index, 0, begin, end, lanes, count, final);
+        teff_host_row(loop, args, &index, 0, begin, end, lanes, rest, count, final);
     else if (piece->column_major)
-        teff_host_tile(loop, args, piece->begin, piece->end, true, lanes, count);
+        teff_host_tile(loop, args, piece->begin, piece->end, true, lanes, rest, count);
     else
-        teff_host_tile(loop, args, piece->begin, piece->end, false, lanes, count);
+        teff_host_tile(loop, args, piece->begin, piece->end, false, lanes, rest, count);
+}
+
+TEFF_INLINE void teff_host_halve(const teff_reducer *reducer, char *lanes, int half) {
+    for (int k = 0; k < half; k++)
+        reducer->join(lanes + (size_t)k * reducer->size,
+                      lanes + (size_t)(k + half) * reducer->size);
 }
 
 /* Fills the value of one leaf. */
 TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const teff_piece *piece,
-                                int64_t begin, int64_t end, char *value, char *lanes, bool final) {
+                                int64_t begin, int64_t end, char *value, char *lanes, char *rest,
+                                bool final) {
     const teff_reducer *const reducer = &loop->reducer;
     const size_t size = reducer->size;
     const bool resume = final || (loop->rank > 1 && piece->resume);
     if (teff_host_in_place(reducer)) {
         if (!resume)
             teff_host_combine(loop, TEFF_COMBINE_INIT, value, NULL, piece->length);
-        teff_host_walk(loop, args, piece, begin, end, value, 1, final);
+        teff_host_walk(loop, args, piece, begin, end, NULL, value, 1, final);
         return;
     }
     /* Compilers vectorise an integer reduction unaided, and a scan must keep its order. */
     const int count =
         reducer->exact || loop->pattern == TEFF_PATTERN_SCAN ? 1 : TEFF_HOST_LANES(size);
-#pragma GCC unroll 32
-    for (int k = 0; k < count; k++)
-        reducer->init(lanes + (size_t)k * size);
     if (resume)
-        __builtin_memcpy(lanes, value, size);
-    teff_host_walk(loop, args, piece, begin, end, lanes, count, final);
-#pragma GCC unroll 5
-    for (int half = count / 2; half > 0; half /= 2)
-#pragma GCC unroll 16
-        for (int k = 0; k < half; k++)
-            reducer->join(lanes + (size_t)k * size, lanes + (size_t)(k + half) * size);
-    __builtin_memcpy(value, lanes, size);
+        __builtin_memcpy(rest, value, size);
+    else
+        reducer->init(rest);
+    if (count > 1)
+#pragma GCC unroll 32 /* or gcc would use a string instruction, which is slow to start */
+        for (int k = 0; k < count; k++)
+            reducer->init(lanes + (size_t)k * size);
+    teff_host_walk(loop, args, piece, begin, end, lanes, rest, count, final);
+    if (count > 1) {
+        teff_host_halve(reducer, lanes, count / 2);
+        teff_host_halve(reducer, lanes, count / 4);
+        teff_host_halve(reducer, lanes, count / 8);
+        teff_host_halve(reducer, lanes, count / 16);
+        teff_host_halve(reducer, lanes, count / 32);
+        reducer->join(rest, lanes);
+    }
+    __builtin_memcpy(value, rest, size);
 }
 
 TEFF_INLINE void teff_host_run(const teff_loop *loop, const void *args, const teff_piece *piece,
-                               void *lanes) {
+                               void *lanes, void *rest) {
     const int64_t end = piece->end[0], leaf = piece->leaf;
     int64_t begin = piece->begin[0];
     if (loop->pattern == TEFF_PATTERN_FOR) {
-        teff_host_walk(loop, args, piece, begin, end, NULL, 1, false);
+        teff_host_walk(loop, args, piece, begin, end, NULL, NULL, 1, false);
         return;
     }
     for (char *value = piece->values; begin < end; value += piece->stride) {
         const int64_t stop = loop->rank == 1 && end - begin > leaf ? begin + leaf : end;
         if (loop->pattern == TEFF_PATTERN_SCAN && piece->resume)
-            teff_host_leaf(loop, args, piece, begin, stop, value, (char *)lanes, true);
+            teff_host_leaf(loop, args, piece, begin, stop, value, (char *)lanes, (char *)rest,
+                           true);
         else
-            teff_host_leaf(loop, args, piece, begin, stop, value, (char *)lanes, false);
+            teff_host_leaf(loop, args, piece, begin, stop, value, (char *)lanes, (char *)rest,
+                           false);
         begin = stop;
     }
 }

@@ -9,7 +9,6 @@
 #include <teff/detail/host_loops.h>
 #include <teff/detail/preprocessor.h>
 
-// NOLINTBEGIN(bugprone-macro-parentheses): most arguments are types or declarators
 #define TEFF_FIELD_(c, x) TEFF_FIELD_OF_ x
 #define TEFF_FIELD_OF_(T, name) TEFF_VALUE_TYPE_OF(*(__typeof__(T) *)0) name;
 #define TEFF_PARAMETER_(c, x) TEFF_PARAMETER_OF_ x
@@ -80,8 +79,8 @@
                                                TEFF_REDUCER_FIELDS_ reducer};                      \
     TEFF_CALLER void name##_teff_run(const void *teff_given, const teff_piece *teff_work) {        \
         const name##_teff_args teff_args = *(const name##_teff_args *)teff_given;                  \
-        TEFF_DECLARE_LANES(teff_lanes, name##_teff_value);                                         \
-        teff_host_run(&name##_teff_loop, &teff_args, teff_work, teff_lanes);                       \
+        TEFF_DECLARE_LANES(teff_lanes, teff_rest, name##_teff_value);                              \
+        teff_host_run(&name##_teff_loop, &teff_args, teff_work, teff_lanes, teff_rest);            \
     }                                                                                              \
     TEFF_CALLER void name##_teff_combine(teff_combination teff_how, void *teff_into,               \
                                          const void *teff_next, int64_t teff_count) {              \
@@ -111,4 +110,3 @@
     TEFF_CALLEE void name##_teff_body(                                                             \
         TEFF_INDEX_PARAMETERS_ indices TEFF_PP_OPEN value_parameters TEFF_PP_EACH(TEFF_PARAMETER_, \
                                                                                   __VA_ARGS__))
-// NOLINTEND(bugprone-macro-parentheses)

@@ -30,7 +30,6 @@ typedef struct teff_reducer {
     bool exact, is_array;
 } teff_reducer;
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define TEFF_DEFINE_INIT_(name, T, identity) \
     TEFF_CALLEE void name(void *value) { *(T *)value = (T)(identity); }
 
@@ -128,7 +127,6 @@ typedef struct teff_reducer {
         teff_minloc_update_##tag(&into->min, x, index);                                            \
         teff_maxloc_update_##tag(&into->max, x, index);                                            \
     }
-// NOLINTEND(bugprone-macro-parentheses)
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wfloat-equal"

@@ -82,15 +82,15 @@ static teff_status load(teff_gpu *gpu, const teff_kernel *kernel, size_t shared_
     return TEFF_OK;
 }
 
-static teff_status launch(teff_gpu *gpu, const teff_kernel *kernel, const teff_gpu_launch *shape,
-                          const void *args, unsigned blocks, size_t shared_bytes) {
+static teff_status launch(teff_gpu *gpu, const teff_kernel *kernel, const teff_gpu_plan *plan,
+                          const void *args) {
     union {
         const void *given[2];
         void *taken[2]; /* the driver only reads them */
-    } parameters = {{shape, args}};
+    } parameters = {{&plan->launch, args}};
     return check(gpu,
-                 teff_cu.cuLaunchKernel(kernel->entry->function, blocks, 1, 1, TEFF_BLOCK, 1, 1,
-                                        (unsigned)shared_bytes, cuda_of(gpu)->stream,
+                 teff_cu.cuLaunchKernel(kernel->entry->function, plan->blocks, 1, 1, plan->threads,
+                                        1, 1, (unsigned)plan->shared_bytes, cuda_of(gpu)->stream,
                                         parameters.taken, NULL),
                  "launch", kernel->name);
 }

@@ -8,12 +8,18 @@
 
 typedef struct teff_gpu teff_gpu;
 
+typedef struct teff_gpu_plan {
+    teff_gpu_launch launch;
+    unsigned blocks, threads;
+    size_t shared_bytes, scratch_bytes;
+} teff_gpu_plan;
+
 /* Work runs in the order of these calls. Each reports its own failure. */
 typedef struct teff_gpu_driver {
     /* Makes the kernel's entry ready to launch, and sets its resident_blocks. */
     teff_status (*load)(teff_gpu *gpu, const teff_kernel *kernel, size_t shared_bytes);
-    teff_status (*launch)(teff_gpu *gpu, const teff_kernel *kernel, const teff_gpu_launch *launch,
-                          const void *args, unsigned blocks, size_t shared_bytes);
+    teff_status (*launch)(teff_gpu *gpu, const teff_kernel *kernel, const teff_gpu_plan *plan,
+                          const void *args);
     /* Sets allocation->start. */
     teff_status (*allocate)(teff_gpu *gpu, teff_allocation *allocation, bool zero);
     teff_status (*release)(teff_gpu *gpu, const teff_allocation *allocation);
@@ -31,7 +37,7 @@ struct teff_gpu {
     teff_space space;
     int processors;
     int64_t mailbox_spin_ns; /* how long to watch the mailbox before asking the driver to wait */
-    teff_allocation counters, mailbox, partials, scan_states;
+    teff_allocation counters, mailbox, block_results, scan_states, slots;
     uint32_t scans; /* since scan_states was zeroed */
     /* The kernels launched since the GPU was last seen to be idle. */
     const char *suspects[TEFF_GPU_SUSPECTS];

@@ -32,7 +32,8 @@ static teff_status reserve(teff_gpu *gpu, teff_allocation *buffer, size_t bytes,
 void teff_gpu_release_buffers(teff_gpu *gpu) {
     release(gpu, &gpu->counters);
     release(gpu, &gpu->mailbox);
-    release(gpu, &gpu->partials);
+    release(gpu, &gpu->block_results);
+    release(gpu, &gpu->slots);
     release(gpu, &gpu->scan_states);
 }
 
@@ -111,8 +112,7 @@ static teff_status check_pointers(teff_gpu *gpu, const teff_job *job) {
 }
 
 static teff_status start(teff_gpu *gpu, const teff_job *job, const teff_gpu_plan *plan) {
-    TEFF_TRY(gpu->driver->launch(gpu, job->kernel, &plan->launch, job->args, plan->blocks,
-                                 plan->shared_bytes));
+    TEFF_TRY(gpu->driver->launch(gpu, job->kernel, plan, job->args));
     suspect(gpu, job->kernel->name);
     return TEFF_OK;
 }
@@ -153,7 +153,7 @@ static teff_status run_in_registers(teff_gpu *gpu, const teff_job *job, teff_gpu
     TEFF_TRY(start(gpu, job, plan));
     if (waits && (!plan->launch.to_mailbox || job->kernel->entry->traits & TEFF_TRAIT_PRINTS))
         TEFF_TRY(teff_gpu_wait(gpu));
-    return plan->launch.to_mailbox ? await_mailbox(gpu, job) : TEFF_OK;
+    return waits && plan->launch.to_mailbox ? await_mailbox(gpu, job) : TEFF_OK;
 }
 
 static teff_status run_wide(teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
@@ -181,7 +181,9 @@ static teff_status run_with_values(teff_gpu *gpu, const teff_job *job, teff_gpu_
         release(gpu, &gpu->scan_states);
         gpu->scans = 0;
     }
-    teff_allocation *const scratch = tagged ? &gpu->scan_states : &gpu->partials;
+    teff_allocation *const scratch = wide     ? &gpu->slots
+                                     : tagged ? &gpu->scan_states
+                                              : &gpu->block_results;
     TEFF_TRY(reserve(gpu, &gpu->counters, sizeof(teff_gpu_counters), TEFF_MEMORY_SPACE));
     if (plan->scratch_bytes)
         TEFF_TRY(reserve(gpu, scratch, plan->scratch_bytes, TEFF_MEMORY_SPACE));
@@ -203,7 +205,7 @@ teff_status teff_gpu_launch_job(teff_gpu *gpu, const teff_job *job) {
                               : "its file was not both compiled and linked with teffcc");
     if (job->count == 0 && !job->result)
         return TEFF_OK;
-    TEFF_TRY(gpu->driver->load(gpu, kernel, teff_gpu_most_shared_bytes(kernel->loop)));
+    TEFF_TRY(gpu->driver->load(gpu, kernel, teff_gpu_most_shared_bytes(kernel)));
     TEFF_TRY(check_pointers(gpu, job));
     teff_gpu_plan plan;
     TEFF_TRY(teff_gpu_make_plan(gpu, job, &plan));

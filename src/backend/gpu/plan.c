@@ -5,7 +5,10 @@
 #include <inttypes.h>
 
 enum {
-    SCAN_BYTES_PER_THREAD = 120, /* lets six tiles share a multiprocessor */
+    /* With larger tiles, or more for each multiprocessor, their input leaves the L2 cache before
+     * the final calls read it again. */
+    SCAN_BYTES_PER_THREAD = 120,
+    SCAN_BLOCKS = 4,
     SCAN_MOST_ITEMS = 25,
     SCAN_SINGLE_TILE_ITEMS = 5, /* up to here, one block is faster than a look-back */
     ROW_THREADS = 64,           /* of a block's cross-section, when a box has a third dimension */
@@ -21,8 +24,9 @@ static int most_scan_items(const teff_loop *loop) {
     return (int)(clamp64(fitting, 1, SCAN_MOST_ITEMS) - 1) | 1;
 }
 
-size_t teff_gpu_most_shared_bytes(const teff_loop *loop) {
-    return teff_gpu_shared_bytes(loop, most_scan_items(loop));
+size_t teff_gpu_most_shared_bytes(const teff_kernel *kernel) {
+    return teff_gpu_shared_bytes(kernel->loop, kernel->entry->traits,
+                                 most_scan_items(kernel->loop));
 }
 
 /* Returns the number of tiles. A tile's cross-section must fit a block, so a request that is too
@@ -60,9 +64,9 @@ static teff_status plan_scan(const teff_gpu *gpu, const teff_job *job, teff_gpu_
     const int64_t rows = divide_up(job->count, TEFF_BLOCK);
     const bool single =
         rows <= SCAN_SINGLE_TILE_ITEMS && teff_gpu_unrolls(loop, job->kernel->entry->traits);
-    const int items = (int)min64(
-        (single ? rows : divide_up(rows, 2 * (int64_t)gpu->processors)) | 1, most_scan_items(loop));
-    const int64_t tiles = divide_up(rows, items);
+    const int items =
+        (int)min64((single ? rows : divide_up(rows, gpu->processors)) | 1, most_scan_items(loop));
+    const int64_t tiles = max64(1, divide_up(rows, items));
     if (tiles > INT32_MAX)
         return teff_fail(TEFF_ERROR_ARGUMENT,
                          "%s: this scan can have at most %" PRId64
@@ -70,8 +74,9 @@ static teff_status plan_scan(const teff_gpu *gpu, const teff_job *job, teff_gpu_
                          job->kernel->name, (int64_t)INT32_MAX * items * TEFF_BLOCK, job->count);
     plan->launch.items = items;
     plan->launch.tiles = (uint32_t)tiles;
-    plan->blocks = (unsigned)clamp64(tiles, 1, job->kernel->entry->resident_blocks);
-    plan->shared_bytes = teff_gpu_shared_bytes(loop, items);
+    plan->blocks = (unsigned)min64(min64(tiles, job->kernel->entry->resident_blocks),
+                                   (int64_t)SCAN_BLOCKS * gpu->processors);
+    plan->shared_bytes = teff_gpu_shared_bytes(loop, job->kernel->entry->traits, items);
     plan->scratch_bytes = tiles > 1 ? teff_gpu_scan_state_bytes(&loop->reducer, tiles) : 0;
     return TEFF_OK;
 }
@@ -101,11 +106,16 @@ teff_status teff_gpu_make_plan(const teff_gpu *gpu, const teff_job *job, teff_gp
                                        .count = job->count,
                                        .length = job->length,
                                        .column_major = job->column_major},
-                            .shared_bytes = teff_gpu_shared_bytes(loop, 0)};
+                            .threads = TEFF_BLOCK,
+                            .shared_bytes = teff_gpu_shared_bytes(loop, entry->traits, 0)};
     if (loop->pattern == TEFF_PATTERN_SCAN && !wide)
         return plan_scan(gpu, job, plan);
+    /* Smaller blocks let a short loop of slow iterations reach every multiprocessor. */
+    while (loop->pattern == TEFF_PATTERN_FOR && loop->rank == 1 && plan->threads > TEFF_WARP &&
+           job->count < (int64_t)plan->threads * gpu->processors)
+        plan->threads /= 2;
     const int64_t span =
-        teff_gpu_unrolls(loop, entry->traits) ? TEFF_UNROLL * TEFF_BLOCK : TEFF_BLOCK;
+        teff_gpu_unrolls(loop, entry->traits) ? TEFF_UNROLL * TEFF_BLOCK : plan->threads;
     const int64_t tiles = loop->rank > 1 ? plan_box(job, entry->resident_blocks, &plan->launch)
                                          : divide_up(job->count, span);
     plan->blocks = (unsigned)clamp64(
@@ -113,6 +123,6 @@ teff_status teff_gpu_make_plan(const teff_gpu *gpu, const teff_job *job, teff_gp
     if (wide)
         plan_wide(gpu, job, plan);
     else if (loop->pattern == TEFF_PATTERN_REDUCE && plan->blocks > 1)
-        plan->scratch_bytes = plan->blocks * (size_t)teff_gpu_words(&loop->reducer) * 4;
+        plan->scratch_bytes = plan->blocks * (size_t)teff_gpu_words(&loop->reducer) * 8;
     return TEFF_OK;
 }

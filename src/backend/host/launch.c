@@ -86,7 +86,7 @@ static teff_status spread(const launch *l, teff_work work, int64_t iterations) {
     const float per_unit = (float)iterations / (float)work.units;
     work.fixed = l->job->chunk > 0;
     const float grain = work.fixed ? (float)l->job->chunk / per_unit
-                        : cost > 0 ? PIECE_NS / (cost * per_unit) + 1
+                        : cost > 0 ? (float)PIECE_NS / (cost * per_unit) + 1
                                    : 1;
     work.grain = grain < 1 ? 1 : grain < (float)work.units ? (uint32_t)grain : work.units;
     work.also_read = l->job->args;

@@ -1,0 +1,126 @@
+// The vendor's best for each row: CUB, a raw launch or a plain copy.
+#include "../harness.h"
+#include "../work.h"
+
+#include <cstdlib>
+#include <cstring>
+#include <cub/cub.cuh>
+#include <thrust/device_vector.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+
+template <class T> using array = thrust::device_vector<T>;
+template <class T> static T *raw(array<T> &a) { return thrust::raw_pointer_cast(a.data()); }
+
+static cudaStream_t stream;
+static void fence() { bench_check(cudaStreamSynchronize(stream) == cudaSuccess); }
+
+// Times a CUB call, which first says how much temporary memory it needs.
+template <class Call> static void time_cub(Call call) {
+    size_t bytes = 0;
+    call(nullptr, bytes);
+    array<char> temporary(bytes + 1);
+    BENCH_TIME {
+        call(raw(temporary), bytes);
+        fence();
+    }
+}
+
+// A result goes straight to pinned host memory, with no copy.
+template <class T> static T *pinned() {
+    static T *memory;
+    if (!memory)
+        cudaMallocHost(&memory, sizeof(T));
+    return memory;
+}
+
+template <class Body> __global__ void each(int64_t n, Body body) {
+    const int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
+    if (i < n)
+        body(i);
+}
+template <class Body> static void launch(int64_t n, Body body) {
+    each<<<(n + 255) / 256, 256, 0, stream>>>(n, body);
+}
+
+static void time_launches(int64_t n, int launches) {
+    array<int64_t> x(n);
+    BENCH_TIME {
+        for (int k = 0; k < launches; k++)
+            launch(n, [p = raw(x)] __device__(int64_t i) { p[i]++; });
+        fence();
+    }
+    bench_divide(launches);
+    bench_check(x[0] == bench_repetitions() * launches);
+}
+
+BENCH_ROW(launch_for_async) { time_launches(n, ASYNC_LAUNCHES); }
+BENCH_ROW(launch_for_fenced) { time_launches(n, 1); }
+
+BENCH_ROW(launch_reduce) {
+    time_cub([=](void *t, size_t &bytes) {
+        cub::DeviceReduce::Sum(t, bytes, thrust::counting_iterator<int64_t>(1), pinned<int64_t>(),
+                               n, stream);
+    });
+    bench_check(*pinned<int64_t>() == n * (n + 1) / 2);
+}
+
+BENCH_ROW(launch_scan) {
+    time_cub([=](void *t, size_t &bytes) {
+        cub::DeviceScan::InclusiveSum(t, bytes, thrust::counting_iterator<int64_t>(1),
+                                      pinned<int64_t>(), 1, stream);
+    });
+    bench_check(*pinned<int64_t>() == 1);
+}
+
+static void fill_inputs(array<double> &b, array<double> &c) {
+    launch(b.size(), [b = raw(b), c = raw(c)] __device__(int64_t i) {
+        b[i] = work_b(i);
+        c[i] = work_c(i);
+    });
+}
+
+BENCH_ROW(triad) {
+    array<double> a(n), b(n), c(n);
+    fill_inputs(b, c);
+    BENCH_TIME {
+        launch(n, [a = raw(a), b = raw(b), c = raw(c)] __device__(int64_t i) {
+            a[i] = b[i] + 3 * c[i];
+        });
+        fence();
+    }
+    bench_check(a[n - 1] == work_b(n - 1) + 3 * work_c(n - 1));
+}
+
+struct Product {
+    const double *b, *c;
+    __host__ __device__ double operator()(int64_t i) const { return b[i] * c[i]; }
+};
+
+BENCH_ROW(dot) {
+    array<double> b(n), c(n);
+    fill_inputs(b, c);
+    const auto products = thrust::make_transform_iterator(thrust::counting_iterator<int64_t>(0),
+                                                          Product{raw(b), raw(c)});
+    time_cub([=](void *t, size_t &bytes) {
+        cub::DeviceReduce::Sum(t, bytes, products, pinned<double>(), n, stream);
+    });
+    bench_check(*pinned<double>() == work_dot(n));
+}
+
+BENCH_ROW(scan_array) {
+    array<int64_t> in(n), out(n);
+    launch(n, [in = raw(in)] __device__(int64_t i) { in[i] = work_term(i); });
+    time_cub([&](void *t, size_t &bytes) {
+        cub::DeviceScan::InclusiveSum(t, bytes, raw(in), raw(out), n, stream);
+    });
+    bench_check(out[n - 1] == work_terms_through(n - 1));
+}
+
+int main() {
+    const char *const space = std::getenv("TEFF_SPACE");
+    if (!space || std::strcmp(space, "cuda") != 0)
+        return 0;
+    cudaStreamCreate(&stream);
+    return bench_run(space, "cub");
+}

@@ -1,0 +1,32 @@
+// What the Kokkos rows share.
+#pragma once
+
+#include "../harness.h"
+#include "../work.h"
+
+#include <Kokkos_Core.hpp>
+
+// The lightweight hint makes a CUDA launch pass its functor as a parameter, Kokkos's fastest way.
+template <class Policy> auto light(const Policy &policy) {
+    return Kokkos::Experimental::require(policy,
+                                         Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+inline auto upto(int64_t n) { return light(Kokkos::RangePolicy<Kokkos::IndexType<int64_t>>(0, n)); }
+
+extern const Kokkos::DefaultExecutionSpace *instance;
+
+// Waits for the one instance, as teff_fence does. Kokkos::fence would wait for the whole device.
+inline void fence() {
+    static const std::string name = "fence";
+    instance->fence(name);
+}
+
+template <class View, class... Index> auto fetch(const View &view, Index... index) {
+    typename View::non_const_value_type value;
+    if constexpr (sizeof...(index) == 0)
+        Kokkos::deep_copy(value, view);
+    else
+        Kokkos::deep_copy(value, Kokkos::subview(view, index...));
+    return value;
+}

@@ -1,0 +1,80 @@
+/* Loop bodies and expected results that every implementation shares. Valid C, C++ and CUDA. */
+#pragma once
+
+#include <math.h>
+#include <stdint.h>
+
+#ifdef __CUDACC__
+#define WORK static inline __host__ __device__
+#else
+#define WORK static inline
+#endif
+
+#define EP_FUNCTION WORK
+#include "../examples/ep.h"
+
+enum { ASYNC_LAUNCHES = 1000, SLOW_STEPS = 50000 };
+
+WORK uint64_t work_hash(uint64_t x) {
+    x = (x + 1) * 0x9e3779b97f4a7c15U;
+    x = (x ^ x >> 31) * 0xbf58476d1ce4e5b9U;
+    return x ^ x >> 29;
+}
+
+/* Inputs: varied, but small multiples of a half, so that every sum is exact. */
+WORK double work_b(int64_t i) { return (double)(i % 13 + 1); }
+WORK double work_c(int64_t i) { return (double)(i % 7 + 1) / 2; }
+WORK int64_t work_term(int64_t i) { return i % 5; }
+WORK int64_t work_terms_through(int64_t i) { return i / 5 * 10 + i % 5 * (i % 5 + 1) / 2; }
+
+WORK double work_dot(int64_t n) {
+    double sum = 0;
+    for (int64_t i = 0; i < 91 && i < n; i++) {
+        const int64_t repeats = (n - i + 90) / 91;
+        sum += work_b(i) * work_c(i) * (double)repeats;
+    }
+    return sum;
+}
+
+/* A chain of dependent steps that no compiler can shorten. */
+WORK uint64_t work_chain(uint64_t x, int64_t steps) {
+    for (int64_t k = 0; k < steps; k++)
+        x = (x ^ x >> 7) * 0x2545f4914f6cdd1dU + 1;
+    return x;
+}
+
+WORK void work_triangle(int64_t i, int64_t *sum) {
+    if (i % 1000 == 999) {
+        for (int k = 0; k < 1000; k++)
+            *sum += 1;
+        *sum += i + 1 - 1000;
+    } else {
+        *sum += i + 1;
+    }
+}
+
+/* The last quarter of the range has sixteen times the work. */
+WORK uint64_t work_uneven(int64_t i, int64_t n) {
+    return work_chain((uint64_t)i, i < n - n / 4 ? 4 : 64);
+}
+
+static inline uint64_t work_sum_of_chains(int64_t n) {
+    uint64_t sum = 0;
+    for (int64_t i = 0; i < n; i++)
+        sum += work_chain((uint64_t)i, SLOW_STEPS);
+    return sum;
+}
+
+static inline uint64_t work_sum_of_uneven(int64_t n) {
+    uint64_t sum = 0;
+    for (int64_t i = 0; i < n; i++)
+        sum += work_uneven(i, n);
+    return sum;
+}
+
+/* Returns once every thread is here. */
+static inline void work_meet(int64_t *arrived, int64_t wanted) {
+    __atomic_fetch_add(arrived, 1, __ATOMIC_RELAXED);
+    while (__atomic_load_n(arrived, __ATOMIC_RELAXED) < wanted) {
+    }
+}

@@ -1,0 +1,82 @@
+/* What a kernel's body does to memory. */
+#include "compiler/traits.h"
+
+#include <teff/detail/gpu_launch.h>
+
+enum { TRACKED_PARAMETERS = 40, MOST_CALLS_FOLLOWED = 64, STEP_VALUE_PARAMETER = 2 };
+
+typedef enum origin { ELSEWHERE, LOCAL, ACCUMULATOR } origin;
+
+typedef struct call {
+    LLVMValueRef function;
+    origin parameters[TRACKED_PARAMETERS];
+} call;
+
+static origin origin_of(const call *c, LLVMValueRef pointer) {
+    while (LLVMIsAGetElementPtrInst(pointer))
+        pointer = LLVMGetOperand(pointer, 0);
+    for (unsigned k = 0; k < TRACKED_PARAMETERS && k < LLVMCountParams(c->function); k++)
+        if (pointer == LLVMGetParam(c->function, k))
+            return c->parameters[k];
+    return LLVMIsAAllocaInst(pointer) ? LOCAL : ELSEWHERE;
+}
+
+static unsigned store_to(const call *c, LLVMValueRef pointer) {
+    return origin_of(c, pointer) == ELSEWHERE ? TEFF_TRAIT_WRITES : 0;
+}
+
+/* A loop's counter becomes a constant when the loop is unrolled. */
+static bool has_computed_index(LLVMValueRef address) {
+    for (int k = 1; k < LLVMGetNumOperands(address); k++) {
+        LLVMValueRef index = LLVMGetOperand(address, (unsigned)k);
+        if (LLVMIsASExtInst(index) || LLVMIsAZExtInst(index))
+            index = LLVMGetOperand(index, 0);
+        if (!LLVMIsAConstant(index) && !LLVMIsAPHINode(index))
+            return true;
+    }
+    return false;
+}
+
+static unsigned traits_of(const call *c, int *budget);
+
+static unsigned traits_of_call(const call *c, LLVMValueRef instruction, int *budget) {
+    call inner = {.function = callee_of(instruction)};
+    if (!inner.function)
+        return TEFF_TRAIT_WRITES;
+    if (matches(name_of(inner.function), "llvm.mem*"))
+        return store_to(c, LLVMGetOperand(instruction, 0));
+    unsigned through_arguments = 0;
+    for (unsigned k = 0; k < LLVMGetNumArgOperands(instruction); k++) {
+        LLVMValueRef argument = LLVMGetOperand(instruction, k);
+        if (LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMPointerTypeKind)
+            through_arguments |= store_to(c, argument);
+        if (k < TRACKED_PARAMETERS)
+            inner.parameters[k] = origin_of(c, argument);
+    }
+    if (LLVMIsDeclaration(inner.function))
+        return through_arguments;
+    return --*budget < 0 ? TEFF_TRAIT_WRITES : traits_of(&inner, budget);
+}
+
+static unsigned traits_of(const call *c, int *budget) {
+    unsigned traits = 0;
+    const values instructions = instructions_of(c->function);
+    for (size_t k = 0; k < instructions.count; k++) {
+        LLVMValueRef i = instructions.items[k];
+        if (LLVMIsAStoreInst(i))
+            traits |= store_to(c, LLVMGetOperand(i, 1));
+        else if (LLVMIsAAtomicRMWInst(i) || LLVMIsAAtomicCmpXchgInst(i))
+            traits |= TEFF_TRAIT_WRITES;
+        else if (LLVMIsACallInst(i))
+            traits |= traits_of_call(c, i, budget);
+        else if (LLVMIsAGetElementPtrInst(i) && origin_of(c, i) == ACCUMULATOR &&
+                 has_computed_index(i))
+            traits |= TEFF_TRAIT_INDEXES;
+    }
+    return traits;
+}
+
+unsigned memory_traits(LLVMValueRef step) {
+    int budget = MOST_CALLS_FOLLOWED;
+    return traits_of(&(call){step, {[STEP_VALUE_PARAMETER] = ACCUMULATOR}}, &budget);
+}

@@ -1,0 +1,67 @@
+/* What every test program shares. */
+#pragma once
+
+// clang-format off
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <cmocka.h>
+// clang-format on
+#include <stdlib.h>
+#include <string.h>
+#include <teff/teff.h>
+
+/* cmocka does not tell static analysers that a failed assertion never returns. */
+#undef assert_non_null
+#define assert_non_null(pointer) \
+    ((pointer) ? (void)0 : (_assert_true(0, #pointer, __FILE__, __LINE__), abort()))
+
+#define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
+#define TEST(name) static void name(void **state __attribute__((unused)))
+
+/* The space under test. */
+extern teff_space space;
+bool on_host(void);
+
+/* Each runs the tests, and returns the exit status. The first does so on each space that is
+ * available, or on TEFF_SPACE alone if that is set. The second leaves teff_init to the tests. */
+int run_on_each_space(const struct CMUnitTest *tests, int count);
+int run_once(const struct CMUnitTest *tests, int count);
+
+#define TEST_MAIN(runner, ...)                                                        \
+    int main(void) {                                                                  \
+        const struct CMUnitTest tests[] = {TEFF_PP_EACH(TEST_ENTRY, ~, __VA_ARGS__)}; \
+        return runner(tests, LENGTH(tests));                                          \
+    }
+#define TEST_ENTRY(unused, name) cmocka_unit_test(name),
+
+/* An error that a test does not expect fails it. */
+#define assert_error(call, ...)                                  \
+    do {                                                         \
+        expect_errors();                                         \
+        (void)(call);                                            \
+        assert_one_error(__FILE__, __LINE__, __VA_ARGS__, NULL); \
+    } while (0)
+void expect_errors(void);
+void assert_one_error(const char *file, int line, ...);
+extern teff_status last_status;
+
+/* All of this memory is freed when the test ends. */
+void *zeroed(size_t bytes);                     /* in the space */
+void *upload(const void *from, size_t bytes);   /* to the space */
+void *download(const void *from, size_t bytes); /* to the host */
+void *scratch(size_t bytes);                    /* on the host, zeroed */
+#define READ(pointer) (*(TEFF_VALUE_TYPE_OF(*(pointer)) *)download(pointer, sizeof *(pointer)))
+
+/* Runs `body` in a forked child, with the default error handling and at most a minute. Returns what
+ * it wrote to stdout and stderr, and sets *status as waitpid does. */
+const char *run_in_child(void (*body)(void), int *status);
+
+void assert_contains(const char *text, const char *part);
+
+static inline uint64_t mix(uint64_t x) {
+    x = (x + 1) * 0x9e3779b97f4a7c15U;
+    x = (x ^ x >> 31) * 0xbf58476d1ce4e5b9U;
+    return x ^ x >> 29;
+}

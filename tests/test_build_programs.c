@@ -1,0 +1,111 @@
+/* Users' programs build cleanly with each compiler, and misuse of a macro gets a plain sentence. */
+#include "shell.h"
+
+#include <stdio.h>
+
+TEST(a_program_builds_without_warnings_at_every_level) {
+    const char *levels[] = {"-O0", "-Og", "-O2", "-Os"};
+    for (const char *const *cc = compilers(); *cc; cc++)
+        for (int k = 0; k < LENGTH(levels); k++)
+            assert_contains(
+                succeeds(
+                    "'%s' %s -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wconversion "
+                    "-Wmissing-prototypes -Werror \"$SOURCE/examples/tour.c\" " PKG_CONFIG_FLAGS
+                    " -o tour; ./tour",
+                    *cc, levels[k]),
+                "squares 83208375.0, total 249750.0");
+}
+
+TEST(every_header_compiles_alone) {
+    succeeds(
+        "for header in \"$SOURCE\"/include/teff/*.h; do echo \"#include <teff/${header##*/}>\" | "
+        "'%s' -Wall -Werror -fsyntax-only $(pkg-config --cflags teff) -x c -; done",
+        compilers()[0]);
+}
+
+TEST(loops_and_reductions_vectorise) {
+#ifndef __x86_64__
+    skip();
+#endif
+    const char *kernels[] = {
+        "TEFF_FOR(TEFF_EXTERN(f), i, (const double *, x), (double *, y)) { y[i] += x[i]; }",
+        "TEFF_REDUCE(TEFF_EXTERN(f), i, TEFF_SUM(double), s, (const double *, x), (const double *, "
+        "y)) { *s += x[i] * y[i]; }",
+    };
+    for (int k = 0; k < LENGTH(kernels); k++) {
+        put_file("loop.c", kernels[k]);
+        for (const char *const *cc = compilers(); *cc; cc++)
+            assert_contains(succeeds("'%s' -O2 $(pkg-config --cflags teff) -include teff/teff.h -S "
+                                     "loop.c; grep -E '(mul|add)pd' loop.s",
+                                     *cc),
+                            k ? "mulpd" : "addpd");
+    }
+}
+
+static const struct {
+    const char *source, *first_error;
+} misuses[] = {
+    {"TEFF_FOR(f, i, (double *x)) { }", "as (type, name), with the comma, not as (double *x)"},
+    {"TEFF_FOR(f, i, double *x) { }", "as (type, name)"},
+    {"TEFF_FOR(f, i, (int, a, b)) { }", "as (type, name)"},
+    {"TEFF_FOR(f, (double, a), (double *, y)) { }", "write TEFF_FOR(name, index,"},
+    {"TEFF_FOR(f, (double *, y)) { }", "write TEFF_FOR(name, index,"},
+    {"TEFF_FOR(f, (a, b, c, d, e, g, h)) { }", "a list of 2 to 6"},
+    {"TEFF_REDUCE(f, i, TEFF_SUM(double), (double *, x)) { }",
+     "write TEFF_REDUCE(name, index, reducer, accumulator,"},
+    {"TEFF_REDUCE(f, i, sum, (double *, x)) { }", "write TEFF_REDUCE("},
+    {"TEFF_REDUCE(f, i) { }", "write TEFF_REDUCE("},
+    {"TEFF_SCAN(f, i, TEFF_SUM(int), sum, (int *, x)) { }",
+     "write TEFF_SCAN(name, index, reducer, accumulator, final,"},
+    {"TEFF_SCAN(f, (i, j), TEFF_SUM(int), sum, final) { }", "with one index"},
+    {"TEFF_SCAN(f, i, TEFF_ARRAY(TEFF_SUM(int)), sum, final) { }", "a scan cannot use TEFF_ARRAY"},
+    {"TEFF_REDUCE(f, i, TEFF_SUM(int), sum) { sum += i; }", "sum"},
+    {"#define A(p) (int, p##a), (int, p##b), (int, p##c), (int, p##d)\n"
+     "TEFF_FOR(f, i, A(a), A(b), A(c), A(d), A(e), A(f), A(g), A(h), (int, z)) { }",
+     "at most 32 arguments"},
+    {"void f(teff_space s) { teff_box(s, (0, 0), (1, 1, 1)); }", "as many ends as begins"},
+};
+
+TEST(the_first_error_says_what_to_write) {
+    for (int k = 0; k < LENGTH(misuses); k++) {
+        put_file("misuse.c", misuses[k].source);
+        for (const char *const *cc = compilers(); *cc; cc++)
+            assert_contains(succeeds("! '%s' $(pkg-config --cflags teff) -include teff/teff.h "
+                                     "-fsyntax-only misuse.c 2>log; grep -m 1 error: log",
+                                     *cc),
+                            misuses[k].first_error);
+    }
+}
+
+TEST(an_installation_works_after_it_is_moved) {
+    succeeds("cmake --install \"$BUILD\" --prefix first; mv first moved; cp "
+             "\"$SOURCE/examples/tour.c\" .");
+    assert_contains(succeeds("export PKG_CONFIG_PATH=$(dirname $(find moved -name teff.pc)); '%s' "
+                             "tour.c " PKG_CONFIG_FLAGS " -o plain; ./plain",
+                             compilers()[0]),
+                    "threads: squares");
+    put_file("CMakeLists.txt",
+             "cmake_minimum_required(VERSION 3.22)\nproject(app C)\nfind_package(teff REQUIRED)\n"
+             "add_executable(app tour.c)\ntarget_link_libraries(app teff::teff)\n"
+             "if(teff_HAS_GPU)\nteff_enable_gpu(app)\nendif()\n");
+    assert_contains(
+        succeeds(
+            "cmake -S . -B app -DCMAKE_PREFIX_PATH=\"$PWD/moved\"; cmake --build app; app/app"),
+        "total 249750.0");
+    need_teffcc();
+    succeeds("grep -q '.entry teff_norm2' app/app");
+    assert_contains(succeeds("moved/bin/teffcc -O2 tour.c -o both; ./both; ldd both"),
+                    "/moved/lib");
+}
+
+TEST(all_gpu_code_assembles) {
+    need_teffcc();
+    succeeds("ls \"$BUILD\"/tests/*.ptx; find \"$BUILD\" -name '*.ptx' -print0 | xargs -0 -P "
+             "\"$(nproc)\" -n 1 sh -c 'arch=${0%%.ptx}; \"$PTXAS\" -O1 --warning-as-error "
+             "-arch=${arch##*.} \"$0\" -o /dev/null'");
+}
+
+TEST_MAIN(run_in_a_folder, a_program_builds_without_warnings_at_every_level,
+          every_header_compiles_alone, loops_and_reductions_vectorise,
+          the_first_error_says_what_to_write, an_installation_works_after_it_is_moved,
+          all_gpu_code_assembles)
