@@ -78,3 +78,22 @@ static inline void work_meet(int64_t *arrived, int64_t wanted) {
     while (__atomic_load_n(arrived, __ATOMIC_RELAXED) < wanted) {
     }
 }
+
+static inline int64_t work_side(int64_t count, int rank) {
+    return llround(pow((double)count, 1.0 / rank));
+}
+
+/* Its discrete Laplacian is 2 everywhere. */
+WORK double work_cube(int64_t i, int64_t j, int64_t k) { return (double)(i * i + j + 2 * k); }
+WORK double work_matrix(int64_t i, int64_t j) { return (double)(i * 100003 + j); }
+
+static inline double work_stencil_sum(int64_t side) {
+    return (double)(2 * (side - 2) * (side - 2) * (side - 2));
+}
+
+static inline double work_cube_sum(int64_t side) {
+    double sum = 0;
+    for (int64_t i = 0; i < side; i++)
+        sum += work_cube(i, i, i) * (double)(side * side);
+    return sum;
+}

@@ -101,6 +101,26 @@ const char *run_in_child(void (*body)(void), int *status) {
     return text;
 }
 
+static void (*fresh_body)(void);
+static const char *fresh_name;
+
+void offer_fresh_start(const char *name, void (*body)(void)) {
+    const char *wanted = getenv("TEST_FRESH_START");
+    if (wanted && strcmp(wanted, name) == 0)
+        fresh_body = body;
+}
+
+static void start_again(void) {
+    setenv("TEST_FRESH_START", fresh_name, 1);
+    setenv("TEFF_SPACE", teff_space_name(space), 1);
+    execl("/proc/self/exe", program_invocation_name, (char *)NULL);
+}
+
+const char *run_afresh(const char *name, int *status) {
+    fresh_name = name;
+    return run_in_child(start_again, status);
+}
+
 static int after_test(void **state) {
     (void)state;
     for (block *next; blocks; blocks = next) {
@@ -146,6 +166,12 @@ int run_once(const struct CMUnitTest *tests, int count) {
 }
 
 int run_on_each_space(const struct CMUnitTest *tests, int count) {
+    if (fresh_body) {
+        teff_init(NULL, NULL);
+        space = teff_default_space();
+        fresh_body();
+        return 0;
+    }
     prepare();
     if (teff_init(NULL, NULL))
         return 1;

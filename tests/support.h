@@ -54,6 +54,17 @@ void *download(const void *from, size_t bytes); /* to the host */
 void *scratch(size_t bytes);                    /* on the host, zeroed */
 #define READ(pointer) (*(TEFF_VALUE_TYPE_OF(*(pointer)) *)download(pointer, sizeof *(pointer)))
 
+/* Runs this program again, to call the FRESH_START function of that name on the space under test.
+ * Unlike a forked child, it can use the GPU. Returns as run_in_child does. */
+const char *run_afresh(const char *name, int *status);
+#define FRESH_START(name)                                         \
+    static void name(void);                                       \
+    __attribute__((constructor)) static void offer_##name(void) { \
+        offer_fresh_start(#name, name);                           \
+    }                                                             \
+    static void name(void)
+void offer_fresh_start(const char *name, void (*body)(void));
+
 /* Runs `body` in a forked child, with the default error handling and at most a minute. Returns what
  * it wrote to stdout and stderr, and sets *status as waitpid does. */
 const char *run_in_child(void (*body)(void), int *status);

@@ -63,6 +63,22 @@ static const struct {
     {"#define A(p) (int, p##a), (int, p##b), (int, p##c), (int, p##d)\n"
      "TEFF_FOR(f, i, A(a), A(b), A(c), A(d), A(e), A(f), A(g), A(h), (int, z)) { }",
      "at most 32 arguments"},
+    {"void f(teff_int_2d v) { TEFF_AT(v, 1); }", "one index for each dimension"},
+    {"void f(teff_int_1d v) { TEFF_AT(v, 1.5); }", "invalid operands"},
+    {"void f(teff_int_1d v) { TEFF_AT(v.as_const, 1) = 2; }", "read-only"},
+    {"void f(teff_int_1d v) { teff_view_fill(v.as_const, 2); }",
+     "a const view cannot be written to"},
+    {"void f(teff_int_1d v) { teff_view_copy(v.as_const, v); }",
+     "a const view cannot be written to"},
+    {"void f(teff_int_1d v, teff_float_1d w) { teff_view_copy(v, w); }", "the same element type"},
+    {"void f(teff_int_1d v, teff_int_2d w) { teff_view_copy(v, w); }", "the same rank"},
+    {"void f(teff_space s) { teff_view_new(teff_int_2d, s, \"v\", (4)); }",
+     "one number for each dimension"},
+    {"void f(teff_int_2d v) { teff_view_slice(teff_int_1d, v, TEFF_ALL); }",
+     "a span for each dimension"},
+    {"void f(teff_int_2d v) { teff_view_slice(teff_int_1d, v, 1, 2); }", "its number of spans"},
+    {"void f(teff_int_2d_const v) { teff_view_slice(teff_int_0d, v, 1, 2); }", "must be const"},
+    {"TEFF_VIEW_TYPE(v, int, 9);", "rank is 0 to 8"},
     {"void f(teff_space s) { teff_box(s, (0, 0), (1, 1, 1)); }", "as many ends as begins"},
 };
 

@@ -117,6 +117,27 @@ BENCH_ROW(scan_array) {
     bench_check(out[n - 1] == work_terms_through(n - 1));
 }
 
+// The least that a kernel which reads one array and writes another can take.
+static void time_copy(int64_t n) {
+    array<double> from(n, 1.5), to(n);
+    BENCH_TIME {
+        cudaMemcpyAsync(raw(to), raw(from), n * sizeof(double), cudaMemcpyDeviceToDevice, stream);
+        fence();
+    }
+    bench_check(to[n - 1] == 1.5);
+}
+
+BENCH_ROW(stencil3d) { time_copy(n); }
+BENCH_ROW(transpose) { time_copy(n); }
+
+BENCH_ROW(mdreduce3d) {
+    array<double> u(n, 1.5);
+    time_cub([&](void *t, size_t &bytes) {
+        cub::DeviceReduce::Sum(t, bytes, raw(u), pinned<double>(), n, stream);
+    });
+    bench_check(*pinned<double>() == 1.5 * n);
+}
+
 int main() {
     const char *const space = std::getenv("TEFF_SPACE");
     if (!space || std::strcmp(space, "cuda") != 0)

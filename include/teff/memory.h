@@ -31,3 +31,6 @@ TEFF_API teff_status teff_free(teff_space space, void *pointer);
 /* Copies after the work submitted to the space so far, and is done on return. Each side may be in
  * host memory or a space's, and they may overlap. */
 TEFF_API teff_status teff_copy(teff_space space, void *to, const void *from, size_t bytes);
+
+/* The label of the allocation that holds `address`, valid while that is; "" for other memory. */
+TEFF_API const char *teff_label_of(const void *address);

@@ -37,15 +37,11 @@ typedef struct teff_box {
 
 /* teff_box(space, (0, 0), (rows, columns)), then any options: .tile = {8, 64}. */
 #define teff_box(on, first, ...) TEFF_BOX_(on, first, __VA_ARGS__, )
-#define TEFF_BOX_(on, first, last, ...)                                                 \
-    ((teff_box){.space = (on),                                                          \
-                .rank = TEFF_BOX_RANK_ first +                                          \
-                        0 * (int)sizeof(struct {                                        \
-                            _Static_assert(TEFF_BOX_RANK_ first == TEFF_BOX_RANK_ last, \
-                                           "teff_box: give as many ends as begins");    \
-                            char c;                                                     \
-                        }),                                                             \
-                .begin = {TEFF_PP_OPEN first},                                          \
-                .end = {TEFF_PP_OPEN last},                                             \
+#define TEFF_BOX_(on, first, last, ...)                                                            \
+    ((teff_box){.space = (on),                                                                     \
+                .rank =                                                                            \
+                    TEFF_PP_COUNT first + TEFF_REQUIRE_(TEFF_PP_COUNT first == TEFF_PP_COUNT last, \
+                                                        "give as many ends as begins"),            \
+                .begin = {TEFF_PP_OPEN first},                                                     \
+                .end = {TEFF_PP_OPEN last},                                                        \
                 __VA_ARGS__})
-#define TEFF_BOX_RANK_(...) TEFF_PP_COUNT(__VA_ARGS__)

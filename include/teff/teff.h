@@ -1,10 +1,15 @@
 /* teff: write a loop body once and run it serially, on CPU threads or on a GPU. */
 #pragma once
 
+#include <teff/dual_view.h>
 #include <teff/error.h>
 #include <teff/kernel.h>
 #include <teff/memory.h>
 #include <teff/range.h>
 #include <teff/reducer.h>
 #include <teff/runtime.h>
+#include <teff/shared.h>
+#include <teff/slice.h>
 #include <teff/space.h>
+#include <teff/view.h>
+#include <teff/view_copy.h>

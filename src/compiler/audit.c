@@ -106,13 +106,21 @@ static void walk_constant(auditor *a, const frame *here, LLVMValueRef value, sum
     }
 }
 
+/* An instruction that has no line borrows that of a branch to its block. */
+static LLVMValueRef located(LLVMValueRef i) {
+    for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(LLVMGetInstructionParent(i)));
+         use && !LLVMGetDebugLocLine(i); use = LLVMGetNextUse(use))
+        if (LLVMIsAInstruction(LLVMGetUser(use)))
+            i = LLVMGetUser(use);
+    return i;
+}
+
 static void walk_function(auditor *a, frame *here, summary *s) {
     const values instructions = instructions_of(s->symbol);
     uint64_t locals = 0;
     for (size_t n = 0; n < instructions.count; n++) {
         LLVMValueRef i = instructions.items[n];
-        if (LLVMGetDebugLocLine(i)) /* or else the last that had a line stands in for it */
-            here->instruction = i;
+        here->instruction = located(i);
         const verdict v = judge_instruction(i, a->host, a->gpu);
         if (v.problem) {
             report(a, here, v);

@@ -84,6 +84,14 @@ static void lower_conversion(LLVMValueRef cast, const char *sign) {
     }
 }
 
+/* A barrier to the compiler, which names the host's flags. */
+static bool is_empty_assembly(LLVMValueRef assembly) {
+    size_t text_length, length;
+    LLVMGetInlineAsmAsmString(assembly, &text_length);
+    const char *const constraints = LLVMGetInlineAsmConstraintString(assembly, &length);
+    return text_length == 0 && (length == 0 || constraints[0] == '~');
+}
+
 static void lower_instruction(LLVMValueRef i) {
     LLVMValueRef callee = callee_of(i);
     switch (LLVMGetInstructionOpcode(i)) {
@@ -92,6 +100,8 @@ static void lower_instruction(LLVMValueRef i) {
             lower_intrinsic(i, name_of(callee) + strlen("llvm."));
         else if (callee && LLVMIsDeclaration(callee) && equal(name_of(callee), "printf"))
             lower_printf(i);
+        else if (LLVMIsAInlineAsm(LLVMGetCalledValue(i)) && is_empty_assembly(LLVMGetCalledValue(i)))
+            call_instead(i, "teff_gpu_compiler_barrier", 0);
         break;
     case LLVMFRem: /* the instruction would be computed as x - trunc(x / y) * y, which is inexact */
         if (math_suffix(LLVMTypeOf(i)))

@@ -3,6 +3,7 @@
 
 #include "compiler/device_code.h"
 #include "compiler/installation.h"
+#include "device/protocol.h"
 
 #include <ctype.h>
 #include <llvm-c/Analysis.h>
@@ -74,15 +75,6 @@ static void forget_host(LLVMValueRef f) {
     for (size_t k = 0; k < LENGTH(kinds); k++)
         LLVMRemoveEnumAttributeAtIndex(f, whole, attribute_kind(kinds[k]));
     LLVMSetSection(f, "");
-    /* The audit has passed only empty assembly: a barrier to the compiler, naming host flags. */
-    const values instructions = instructions_of(f);
-    for (size_t k = 0; k < instructions.count; k++) {
-        LLVMValueRef i = instructions.items[k];
-        if (LLVMIsACallInst(i) && LLVMIsAInlineAsm(LLVMGetCalledValue(i)) &&
-            !starts_with(name_of(f), "teff_gpu_") && !starts_with(name_of(f), "__nv_"))
-            replace_instruction(i, build_call(builder_before(i), "teff_gpu_compiler_barrier",
-                                              LLVMVoidTypeInContext(context()), NULL, 0));
-    }
 }
 
 static void forget_host_everywhere(LLVMModuleRef module) {
@@ -132,6 +124,12 @@ void emit_ptx(LLVMModuleRef module, device_code *code) {
     link_library(module, installed()->libdevice);
     forget_host_everywhere(module);
     keep_only_kernels(module);
+    LLVMValueRef globals = LLVMGetNamedGlobal(module, TEFF_GPU_GLOBALS);
+    if (globals) {
+        LLVMSetLinkage(globals, LLVMExternalLinkage);
+        LLVMSetGlobalConstant(globals, false);
+        LLVMSetExternallyInitialized(globals, true);
+    }
     const values symbols = symbols_of(module);
     for (size_t k = 0; k < symbols.count; k++)
         if (is_local(symbols.items[k]) && !starts_with(name_of(symbols.items[k]), "teff_gpu_"))

@@ -120,16 +120,9 @@ static bool same_layout(LLVMTypeRef type, LLVMTargetDataRef host, LLVMTargetData
     return true;
 }
 
-static bool is_empty_assembly(LLVMValueRef assembly) {
-    size_t text_length, length;
-    LLVMGetInlineAsmAsmString(assembly, &text_length);
-    const char *const constraints = LLVMGetInlineAsmConstraintString(assembly, &length);
-    return text_length == 0 && (length == 0 || constraints[0] == '~');
-}
-
 static verdict judge_call(LLVMValueRef call) {
     LLVMValueRef target = LLVMGetCalledValue(call), callee = LLVMIsAFunction(target);
-    if (LLVMIsAInlineAsm(target) && !is_empty_assembly(target))
+    if (LLVMIsAInlineAsm(target))
         return (verdict){"uses inline assembly",
                          "write it in plain C, or declare the kernel TEFF_HOST_ONLY"};
     if (callee && !LLVMIsDeclaration(callee) &&

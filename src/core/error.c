@@ -7,6 +7,10 @@
 static teff_error_handler *installed;
 static void *installed_context;
 
+static __thread teff_status last_failure;
+
+teff_status teff_last_failure(void) { return last_failure; }
+
 void teff_set_error_handler(teff_error_handler *handler, void *context) {
     installed = handler;
     installed_context = context;
@@ -18,6 +22,7 @@ teff_status teff_report(teff_status status, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    last_failure = status;
     if (installed) {
         installed(status, message, installed_context);
         return status;

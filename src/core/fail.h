@@ -15,6 +15,9 @@ static inline teff_status teff_failure(teff_status status) {
     return status ? status : TEFF_ERROR_STATE;
 }
 
+/* The status of this thread's latest failure, for a call that could only return NULL. */
+teff_status teff_last_failure(void);
+
 /* Returns from the caller if `call` fails. */
 #define TEFF_TRY(call)                    \
     do {                                  \

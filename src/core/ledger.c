@@ -68,13 +68,30 @@ bool teff_ledger_find(const void *address, teff_ledger_entry *entry) {
     return r != NULL;
 }
 
-static const record *find_freed(const void *start) {
+static const record *find_freed(const void *address) {
     for (unsigned age = 1; age <= REMEMBERED; age++) {
         const record *r = freed[(next_freed - age) % REMEMBERED];
-        if (r && r->allocation.start == start)
+        if (r && (uintptr_t)address - (uintptr_t)r->allocation.start <
+                     (r->allocation.bytes ? r->allocation.bytes : 1))
             return r;
     }
     return NULL;
+}
+
+bool teff_ledger_recall(const void *address, teff_ledger_entry *entry) {
+    teff_ledger_lock();
+    const record *r = find(address);
+    if (r || (r = find_freed(address)))
+        describe(r, entry);
+    teff_ledger_unlock();
+    return r != NULL;
+}
+
+const char *teff_label_of(const void *address) {
+    teff_ledger_lock();
+    const record *r = find(address);
+    teff_ledger_unlock();
+    return r ? r->label : "";
 }
 
 teff_status teff_ledger_remove(const char *caller, const void *start, teff_ledger_entry *entry) {

@@ -15,6 +15,9 @@ bool teff_ledger_add(const teff_allocation *allocation);
 /* Finds the allocation that holds `address`. */
 bool teff_ledger_find(const void *address, teff_ledger_entry *entry);
 
+/* The same, or else one that held it and was freed lately. */
+bool teff_ledger_recall(const void *address, teff_ledger_entry *entry);
+
 /* Removes the allocation that starts at `start`, or reports why there is none. */
 teff_status teff_ledger_remove(const char *caller, const void *start, teff_ledger_entry *entry);
 

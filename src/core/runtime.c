@@ -1,11 +1,15 @@
 #include "core/backend.h"
 #include "core/ledger.h"
+#include "core/owner.h"
 #include "core/settings.h"
 
 #include <pthread.h>
 #include <teff/runtime.h>
 
 static bool initialized;
+static unsigned lifetime;
+
+unsigned teff_lifetime(void) { return lifetime; }
 
 static void before_fork(void) {
     teff_spaces_before_fork();
@@ -42,6 +46,7 @@ teff_status teff_finalize(void) {
     const teff_status status = teff_spaces_fence();
     teff_ledger_close();
     teff_spaces_close();
+    lifetime++;
     __atomic_store_n(&initialized, false, __ATOMIC_RELEASE);
     return status;
 }

@@ -15,6 +15,8 @@ int teff_gpu_blocks(void);
 /* The block's shared memory, aligned to 16 bytes. */
 char *teff_gpu_shared(void);
 
+const struct teff_gpu_globals *teff_gpu_globals_address(void);
+
 /* Each orders memory among the threads that take part. */
 void teff_gpu_barrier(void);
 void teff_gpu_sync_lanes(uint32_t lanes);

@@ -3,6 +3,12 @@
 
 extern __attribute__((address_space(3))) _Alignas(16) char teff_gpu_dynamic_shared[];
 
+__attribute__((address_space(4))) void *teff_gpu_globals_of_module[2];
+
+const struct teff_gpu_globals *teff_gpu_globals_address(void) {
+    return (const void *)teff_gpu_globals_of_module;
+}
+
 int teff_gpu_thread(void) { return __nvvm_read_ptx_sreg_tid_x(); }
 int teff_gpu_threads(void) { return __nvvm_read_ptx_sreg_ntid_x(); }
 int teff_gpu_block(void) { return __nvvm_read_ptx_sreg_ctaid_x(); }

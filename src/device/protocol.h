@@ -2,6 +2,7 @@
 #pragma once
 
 #include <teff/detail/gpu_launch.h>
+#include <teff/detail/misuse.h>
 
 enum {
     TEFF_WARP = 32,
@@ -16,6 +17,24 @@ TEFF_INLINE bool teff_gpu_is_wide(const teff_reducer *reducer) {
 
 /* A value that is not wide moves between threads as a cell of this many 32-bit words. */
 TEFF_INLINE int teff_gpu_words(const teff_reducer *reducer) { return (int)(reducer->size + 3) / 4; }
+
+/* In pinned host memory, so that it can be read after the GPU has stopped. */
+typedef struct teff_gpu_report {
+    teff_misuse misuse;
+    char file[200];
+} teff_gpu_report;
+
+/* One for each GPU. */
+typedef struct teff_gpu_table {
+    uint32_t reporting;
+} teff_gpu_table;
+
+/* The host stores these in each module that asks for them. */
+typedef struct teff_gpu_globals {
+    teff_gpu_table *table;
+    teff_gpu_report *report;
+} teff_gpu_globals;
+#define TEFF_GPU_GLOBALS "teff_gpu_globals_of_module"
 
 /* Zero between launches, but for the epoch. */
 typedef struct teff_gpu_counters {

@@ -8,13 +8,18 @@
 #include <teff/detail/gpu_launch.h>
 #include <teff/detail/host_loops.h>
 #include <teff/detail/preprocessor.h>
+#include <teff/shared.h>
 
 #define TEFF_FIELD_(c, x) TEFF_FIELD_OF_ x
 #define TEFF_FIELD_OF_(T, name) TEFF_VALUE_TYPE_OF(*(__typeof__(T) *)0) name;
 #define TEFF_PARAMETER_(c, x) TEFF_PARAMETER_OF_ x
 #define TEFF_PARAMETER_OF_(T, name) , __typeof__(T) name TEFF_UNUSED
 #define TEFF_STORE_(c, x) TEFF_STORE_OF_ x
-#define TEFF_STORE_OF_(T, name) name,
+#define TEFF_STORE_OF_(T, name)                                                       \
+    _Generic(name,                                                                    \
+        teff_shared: teff_shared_borrow(                                              \
+                 _Generic(name, teff_shared: name, default: (teff_shared){NULL, 0})), \
+        default: name),
 #define TEFF_LOAD_(c, x) TEFF_LOAD_OF_ x
 #define TEFF_LOAD_OF_(T, name) , teff_args->name
 #define TEFF_DESCRIBE_(type, x) {TEFF_PP_STRING(TEFF_PP_SECOND x), offsetof(type, TEFF_PP_SECOND x)},

@@ -76,3 +76,10 @@
 #define TEFF_PP_EACH_31(f, c, a, ...) f(c, a) TEFF_PP_EACH_30(f, c, __VA_ARGS__)
 #define TEFF_PP_EACH_32(f, c, a, ...) f(c, a) TEFF_PP_EACH_31(f, c, __VA_ARGS__)
 #define TEFF_PP_EACH_33(f, c, a, ...) f(c, a) TEFF_PP_EACH_32(f, c, __VA_ARGS__)
+
+/* An expression of value 0 that does not compile unless the condition holds. */
+#define TEFF_REQUIRE_(condition, message)   \
+    (__extension__({                        \
+        _Static_assert(condition, message); \
+        0;                                  \
+    }))

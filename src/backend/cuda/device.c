@@ -11,6 +11,11 @@
 
 enum { GRANULE = 16 }; /* atomics on bytes read the aligned word around them */
 
+typedef union address {
+    CUdeviceptr number;
+    void *pointer;
+} address;
+
 static teff_cuda *cuda_of(teff_gpu *gpu) { return (teff_cuda *)gpu; }
 static CUdeviceptr address_of(const void *pointer) { return (CUdeviceptr)(uintptr_t)pointer; }
 
@@ -27,15 +32,24 @@ static teff_status check(teff_gpu *gpu, CUresult result, const char *action, con
     teff_cuda *const cuda = cuda_of(gpu);
     if (cuda->fault[0])
         return TEFF_ERROR_DEVICE; /* this call has reported it already */
-    char cause[256], suspects[512];
+    char cause[256];
     teff_cuda_describe(result, cause, sizeof cause);
     if (!is_fault(result))
         return teff_fail(result == CUDA_ERROR_OUT_OF_MEMORY ? TEFF_ERROR_MEMORY : TEFF_ERROR_DEVICE,
                          "cuda: cannot %s%s%s%s: %s", action, name ? " '" : "", name ? name : "",
                          name ? "'" : "", cause);
-    teff_gpu_name_suspects(gpu, suspects, sizeof suspects);
-    snprintf(cuda->fault, sizeof cuda->fault, "cuda: GPU fault in %s: %s", suspects, cause);
+    teff_gpu_describe_fault(gpu, cause, cuda->fault, sizeof cuda->fault);
     return teff_fail(TEFF_ERROR_DEVICE, "%s", cuda->fault);
+}
+
+static teff_status set_globals(teff_gpu *gpu, CUmodule module) {
+    address variable = {0};
+    if (teff_cu.cuModuleGetGlobal(&variable.number, NULL, module, TEFF_GPU_GLOBALS) ==
+        CUDA_ERROR_NOT_FOUND)
+        return TEFF_OK;
+    teff_gpu_globals globals;
+    TEFF_TRY(teff_gpu_get_globals(gpu, &globals));
+    return teff_gpu_copy(gpu, variable.pointer, &globals, sizeof globals);
 }
 
 static teff_status load_image(teff_cuda *cuda, teff_image *image, const char *kernel) {
@@ -56,6 +70,7 @@ static teff_status load_image(teff_cuda *cuda, teff_image *image, const char *ke
     }
     module->next = cuda->modules;
     cuda->modules = module;
+    TEFF_TRY(set_globals(&cuda->gpu, module->handle));
     image->module = module->handle;
     image->generation = cuda->generation;
     return TEFF_OK;
@@ -113,17 +128,14 @@ static teff_status release(teff_gpu *gpu, const teff_allocation *a) {
 static teff_status allocate(teff_gpu *gpu, teff_allocation *a, bool zero) {
     teff_cuda *const cuda = cuda_of(gpu);
     const size_t bytes = round_up(a->bytes ? a->bytes : 1, GRANULE);
-    union {
-        CUdeviceptr address;
-        void *pointer;
-    } got;
+    address got;
     const CUresult result =
         a->memory == TEFF_MEMORY_PINNED
             ? teff_cu.cuMemHostAlloc(&got.pointer, bytes,
                                      CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP)
         : a->memory == TEFF_MEMORY_MANAGED
-            ? teff_cu.cuMemAllocManaged(&got.address, bytes, CU_MEM_ATTACH_GLOBAL)
-            : teff_cu.cuMemAllocFromPoolAsync(&got.address, bytes, cuda->pool, cuda->stream);
+            ? teff_cu.cuMemAllocManaged(&got.number, bytes, CU_MEM_ATTACH_GLOBAL)
+            : teff_cu.cuMemAllocFromPoolAsync(&got.number, bytes, cuda->pool, cuda->stream);
     if (result == CUDA_ERROR_OUT_OF_MEMORY)
         return teff_fail(TEFF_ERROR_MEMORY,
                          "cannot allocate '%s': the space 'cuda' does not have %zu bytes", a->label,
@@ -137,7 +149,7 @@ static teff_status allocate(teff_gpu *gpu, teff_allocation *a, bool zero) {
         return TEFF_OK;
     }
     teff_status status =
-        check(gpu, teff_cu.cuMemsetD8Async(got.address, 0, bytes, cuda->stream), "zero", a->label);
+        check(gpu, teff_cu.cuMemsetD8Async(got.number, 0, bytes, cuda->stream), "zero", a->label);
     if (!status && a->memory == TEFF_MEMORY_MANAGED) /* the host may touch it next */
         status = teff_gpu_wait(gpu);
     if (status) {
@@ -147,10 +159,10 @@ static teff_status allocate(teff_gpu *gpu, teff_allocation *a, bool zero) {
     return status;
 }
 
-static bool driver_knows(const void *address) {
+static bool driver_knows(const void *pointer) {
     CUmemorytype type;
     return teff_cu.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-                                         address_of(address)) == CUDA_SUCCESS;
+                                         address_of(pointer)) == CUDA_SUCCESS;
 }
 
 static teff_status copy(teff_gpu *gpu, void *to, const void *from, size_t bytes) {
@@ -161,13 +173,13 @@ static teff_status copy(teff_gpu *gpu, void *to, const void *from, size_t bytes)
 
 /* Host memory is what this process can read and the driver has not mapped. One past the end of the
  * driver's memory passes, and so does a wild pointer, which a kernel may never follow. */
-static bool is_unreachable(teff_gpu *gpu, const void *address) {
-    if (cuda_of(gpu)->reaches_pageable_memory || driver_knows(address) ||
-        driver_knows((const char *)address - 1))
+static bool is_unreachable(teff_gpu *gpu, const void *pointer) {
+    if (cuda_of(gpu)->reaches_pageable_memory || driver_knows(pointer) ||
+        driver_knows((const char *)pointer - 1))
         return false;
     char byte;
     struct iovec local = {&byte, 1}, remote = {NULL, 1};
-    memcpy((void *)&remote.iov_base, (const void *)&address, sizeof address);
+    memcpy((void *)&remote.iov_base, (const void *)&pointer, sizeof pointer);
     return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == 1;
 }
 

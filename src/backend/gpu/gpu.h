@@ -37,7 +37,7 @@ struct teff_gpu {
     teff_space space;
     int processors;
     int64_t mailbox_spin_ns; /* how long to watch the mailbox before asking the driver to wait */
-    teff_allocation counters, mailbox, block_results, scan_states, slots;
+    teff_allocation counters, mailbox, block_results, scan_states, slots, table, report;
     uint32_t scans; /* since scan_states was zeroed */
     /* The kernels launched since the GPU was last seen to be idle. */
     const char *suspects[TEFF_GPU_SUSPECTS];
@@ -52,7 +52,10 @@ teff_status teff_gpu_copy(teff_gpu *gpu, void *to, const void *from, size_t byte
 
 teff_status teff_gpu_wait(teff_gpu *gpu);
 
-/* Writes "the kernel 'a'" or "one of the kernels 'a', 'b'": who may have caused a fault. */
-void teff_gpu_name_suspects(const teff_gpu *gpu, char *text, size_t capacity);
+/* Allocates what the globals point to, the first time. */
+teff_status teff_gpu_get_globals(teff_gpu *gpu, teff_gpu_globals *globals);
+
+/* Says which kernels may have faulted, and why: by the kernel's own report, or else by `cause`. */
+void teff_gpu_describe_fault(const teff_gpu *gpu, const char *cause, char *text, size_t capacity);
 
 void teff_gpu_release_buffers(teff_gpu *gpu);

@@ -2,6 +2,7 @@
 #include "core/arithmetic.h"
 #include "core/clock.h"
 #include "core/ledger.h"
+#include "core/misuse.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -34,7 +35,17 @@ void teff_gpu_release_buffers(teff_gpu *gpu) {
     release(gpu, &gpu->mailbox);
     release(gpu, &gpu->block_results);
     release(gpu, &gpu->slots);
+    release(gpu, &gpu->table);
+    release(gpu, &gpu->report);
     release(gpu, &gpu->scan_states);
+}
+
+teff_status teff_gpu_get_globals(teff_gpu *gpu, teff_gpu_globals *globals) {
+    TEFF_TRY(reserve(gpu, &gpu->table, sizeof(teff_gpu_table), TEFF_MEMORY_SPACE));
+    TEFF_TRY(reserve(gpu, &gpu->report, sizeof(teff_gpu_report), TEFF_MEMORY_PINNED));
+    *globals = (teff_gpu_globals){(teff_gpu_table *)gpu->table.start,
+                                  (teff_gpu_report *)gpu->report.start};
+    return TEFF_OK;
 }
 
 static void suspect(teff_gpu *gpu, const char *name) {
@@ -52,8 +63,8 @@ static void acquit(teff_gpu *gpu) {
     gpu->more_suspects = false;
 }
 
-void teff_gpu_name_suspects(const teff_gpu *gpu, char *text, size_t capacity) {
-    snprintf(text, capacity, "%s",
+void teff_gpu_describe_fault(const teff_gpu *gpu, const char *cause, char *text, size_t capacity) {
+    snprintf(text, capacity, "%s: GPU fault in %s", gpu->space->backend->name,
              gpu->suspect_count == 0   ? "a copy, or work outside teff"
              : gpu->suspect_count == 1 ? "the kernel"
                                        : "one of the kernels");
@@ -62,6 +73,14 @@ void teff_gpu_name_suspects(const teff_gpu *gpu, char *text, size_t capacity) {
                  gpu->suspects[k]);
     if (gpu->more_suspects)
         snprintf(text + strlen(text), capacity - strlen(text), " or a later one");
+    snprintf(text + strlen(text), capacity - strlen(text), ": ");
+    teff_gpu_report *const report = (teff_gpu_report *)gpu->report.start;
+    if (report && report->misuse.kind) {
+        report->misuse.file = report->file;
+        teff_describe_misuse(&report->misuse, text + strlen(text), capacity - strlen(text));
+    } else {
+        snprintf(text + strlen(text), capacity - strlen(text), "%s", cause);
+    }
 }
 
 teff_status teff_gpu_wait(teff_gpu *gpu) {

@@ -45,7 +45,8 @@ static int64_t plan_box(const teff_job *job, int64_t resident, teff_gpu_launch *
         } else {
             /* Whole warps along a long row, and otherwise pieces that waste few threads. */
             const int64_t most =
-                level == 0 && last > 1 && extent > ROW_THREADS ? ROW_THREADS : room;
+                level == 0 && last > 1 && job->extent[1] >= TEFF_BLOCK / ROW_THREADS ? ROW_THREADS
+                                                                                     : room;
             tile = level == 0 && extent > most ? most : divide_up(extent, divide_up(extent, most));
         }
         if (level < last)

@@ -1,0 +1,23 @@
+/* Mistakes that inline code finds, on the host or in a kernel on any space. */
+#pragma once
+
+#include <teff/detail/base.h>
+
+typedef enum teff_misuse_kind {
+    TEFF_MISUSE_INDEX = 1, /* dimension, index, the view's begin and end */
+    TEFF_MISUSE_SLICE,     /* as above with the span's begin as the index, then its end and step */
+} teff_misuse_kind;
+
+typedef struct teff_misuse {
+    teff_misuse_kind kind;
+    int line;
+    const char *file;
+    const void *data; /* names the allocation */
+    int64_t values[6];
+} teff_misuse;
+
+/* Reports an error as any failing call does. A GPU kernel stops, and the host reports it. */
+#ifdef TEFF_DEVICE_PASS
+#define teff_report_misuse teff_gpu_report_misuse
+#endif
+TEFF_API __attribute__((cold)) void teff_report_misuse(const teff_misuse *misuse);

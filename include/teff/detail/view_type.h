@@ -1,0 +1,120 @@
+/* What views are made of, and the plumbing of the macros in view.h. */
+#pragma once
+
+#include <teff/detail/misuse.h>
+#include <teff/detail/owner.h>
+#include <teff/detail/preprocessor.h>
+#include <teff/memory.h>
+#include <teff/range.h>
+
+enum { TEFF_VIEW_MAX_RANK = 8 };
+
+/* The indices begin <= i < begin + extent, `stride` elements apart. */
+typedef struct teff_dimension {
+    int64_t begin, extent, stride;
+} teff_dimension;
+
+/* teffcc knows a view's data pointer by this struct's name after it. */
+typedef struct teff_view_head {
+    teff_owner owner;
+    int64_t origin; /* from `data` to where the element with all indices 0 would be */
+    teff_space space;
+    teff_memory memory; /* TEFF_MEMORY_HOST for all memory of a host space */
+    bool column_major;  /* the order in which to walk it */
+} teff_view_head;
+
+/* Any view with its type erased. A typed view is laid out as the start of this. */
+typedef struct teff_view {
+    char *data;
+    teff_view_head head;
+    teff_dimension dim[TEFF_VIEW_MAX_RANK];
+    int rank;
+    size_t element_size;
+} teff_view;
+
+#define TEFF_VIEW_MEMBERS_(T, rank) \
+    T *data;                        \
+    teff_view_head head;            \
+    teff_dimension dim[rank];
+
+TEFF_INLINE size_t teff_view_bytes_(int rank) {
+    return offsetof(teff_view, dim) + (size_t)rank * sizeof(teff_dimension);
+}
+
+TEFF_INLINE teff_view teff_view_erase_(const void *typed, int rank, size_t element_size) {
+    teff_view view = {.rank = rank, .element_size = element_size};
+    __builtin_memcpy(&view, typed, teff_view_bytes_(rank));
+    return view;
+}
+
+TEFF_INLINE void *teff_view_restore_(void *typed, int rank, teff_view view) {
+    return __builtin_memcpy(typed, &view, teff_view_bytes_(rank));
+}
+
+#define TEFF_RANK_OF_(V) ((int)(sizeof(((V *)0)->dim) / sizeof(teff_dimension)))
+#define TEFF_ELEMENT_OF_(V) __typeof__(*((V *)0)->data)
+#define TEFF_RESTORE_(V, view) \
+    (*(V *)teff_view_restore_(&(V){.data = NULL}, TEFF_RANK_OF_(V), view))
+#define TEFF_IS_CONST_(V) \
+    __builtin_types_compatible_p(TEFF_ELEMENT_OF_(V) *, const TEFF_ELEMENT_OF_(V) *)
+
+#define TEFF_REQUIRE_WRITABLE_(V) \
+    TEFF_REQUIRE_(!TEFF_IS_CONST_(V), "a const view cannot be written to")
+#define TEFF_REQUIRE_SAME_ELEMENT_(A, B)                                                  \
+    TEFF_REQUIRE_(__builtin_types_compatible_p(TEFF_ELEMENT_OF_(A), TEFF_ELEMENT_OF_(B)), \
+                  "the two views must have the same element type")
+
+/* A parenthesised list of integers, which may be empty, as an array of the view's rank. */
+#define TEFF_INTEGERS_(V, list)                                                           \
+    ((const int64_t[]){0, TEFF_PP_OPEN list} + 1 +                                        \
+     TEFF_REQUIRE_(sizeof((int64_t[]){0, TEFF_PP_OPEN list}) / 8 - 1 == TEFF_RANK_OF_(V), \
+                   "give one number for each dimension of the view"))
+
+TEFF_INLINE int64_t teff_view_checked_(const void *data, const teff_dimension *dim, int d,
+                                       int64_t index, const char *file, int line) {
+    if (__builtin_expect((uint64_t)index - (uint64_t)dim[d].begin >= (uint64_t)dim[d].extent, 0)) {
+        teff_report_misuse(&(teff_misuse){TEFF_MISUSE_INDEX,
+                                          line,
+                                          file,
+                                          data,
+                                          {d, index, dim[d].begin, dim[d].begin + dim[d].extent}});
+        __builtin_abort(); /* there is no element to return */
+    }
+    return index;
+}
+
+/* `| 0` refuses a floating-point index. */
+#ifdef TEFF_CHECK_BOUNDS
+#define TEFF_TERM_(v, d, i)                                                           \
+    +teff_view_checked_(v->data, v->dim, d, (int64_t)((i) | 0), __FILE__, __LINE__) * \
+        v->dim[d].stride
+#else
+#define TEFF_TERM_(v, d, i) +(int64_t)((i) | 0) * v->dim[d].stride
+#endif
+
+/* The digit in a name counts the view too. */
+#define TEFF_TERMS_1(v, view)
+#define TEFF_TERMS_2(v, view, a) TEFF_TERM_(v, 0, a)
+#define TEFF_TERMS_3(v, view, a, b) TEFF_TERMS_2(v, ~, a) TEFF_TERM_(v, 1, b)
+#define TEFF_TERMS_4(v, view, a, b, c) TEFF_TERMS_3(v, ~, a, b) TEFF_TERM_(v, 2, c)
+#define TEFF_TERMS_5(v, view, a, b, c, d) TEFF_TERMS_4(v, ~, a, b, c) TEFF_TERM_(v, 3, d)
+#define TEFF_TERMS_6(v, view, a, b, c, d, e) TEFF_TERMS_5(v, ~, a, b, c, d) TEFF_TERM_(v, 4, e)
+#define TEFF_TERMS_7(v, view, a, b, c, d, e, f) \
+    TEFF_TERMS_6(v, ~, a, b, c, d, e) TEFF_TERM_(v, 5, f)
+#define TEFF_TERMS_8(v, view, a, b, c, d, e, f, g) \
+    TEFF_TERMS_7(v, ~, a, b, c, d, e, f) TEFF_TERM_(v, 6, g)
+#define TEFF_TERMS_9(v, view, a, b, c, d, e, f, g, h) \
+    TEFF_TERMS_8(v, ~, a, b, c, d, e, f, g) TEFF_TERM_(v, 7, h)
+
+#define TEFF_ADDRESS_(v, ...)                                                                      \
+    __extension__({                                                                                \
+        const __auto_type v = &(TEFF_PP_FIRST(__VA_ARGS__));                                       \
+        _Static_assert(TEFF_RANK_OF_(__typeof__(*v)) == TEFF_PP_COUNT(__VA_ARGS__) - 1,            \
+                       "give one index for each dimension of the view");                           \
+        v->data +                                                                                  \
+            (v->head.origin TEFF_PP_CAT(TEFF_TERMS_, TEFF_PP_COUNT(__VA_ARGS__))(v, __VA_ARGS__)); \
+    })
+
+/* The arguments after the first, as a parenthesised list. */
+#define TEFF_REST_(...) (TEFF_PP_EACH(TEFF_LISTED_, __VA_ARGS__))
+#define TEFF_LISTED_(first, x) x,

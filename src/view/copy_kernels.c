@@ -1,0 +1,179 @@
+/* Strided copies and fills, as teff kernels that move words of 1 to 16 bytes. */
+#include "core/arithmetic.h"
+#include "view/view.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <teff/kernel.h>
+
+enum { WIDEST_WORD = 16, MOST_AXES = TEFF_VIEW_MAX_RANK + 1 };
+
+/* A transposing tile, in bytes along the destination's fastest axis and the source's. */
+enum { HOST_TILE_TO = 256, HOST_TILE_FROM = 2048, GPU_TILE_TO = 64, GPU_TILE_FROM = 1024 };
+
+#define X(k, d) (getenv("X" #k) ? atoi(getenv("X" #k)) : d)
+typedef struct axis {
+    int64_t extent, to, from; /* the strides are in words */
+} axis;
+
+/* A copy as loops over words, from the destination's fastest axis to its slowest. */
+typedef struct loops {
+    char *to;
+    const char *from;
+    size_t word;
+    int count;
+    axis axes[MOST_AXES];
+} loops;
+
+typedef struct strides {
+    int64_t to[TEFF_BOX_MAX_RANK], from[TEFF_BOX_MAX_RANK];
+} strides;
+
+typedef struct bytes16 {
+    _Alignas(WIDEST_WORD) uint64_t halves[2];
+} bytes16;
+
+#define DOT3(s) (a * s[0] + b * s[1] + c * s[2])
+#define DOT6(s) (DOT3(s) + d * s[3] + e * s[4] + f * s[5])
+
+/* Without a source, the kernels store `value`. */
+#define DEFINE_KERNELS(W, T)                                                                     \
+    typedef T __attribute__((may_alias)) W;                                                      \
+    TEFF_FOR(move_##W##_1d, a, (W *, to), (const W *, from), (T, value), (int64_t, to_stride),   \
+             (int64_t, from_stride)) {                                                           \
+        to[a * to_stride] = from ? from[a * from_stride] : value;                                \
+    }                                                                                            \
+    TEFF_FOR(move_##W##_3d, (a, b, c), (W *, to), (const W *, from), (T, value), (strides, s)) { \
+        to[DOT3(s.to)] = from ? from[DOT3(s.from)] : value;                                      \
+    }                                                                                            \
+    TEFF_FOR(move_##W##_6d, (a, b, c, d, e, f), (W *, to), (const W *, from), (T, value),        \
+             (strides, s)) {                                                                     \
+        to[DOT6(s.to)] = from ? from[DOT6(s.from)] : value;                                      \
+    }                                                                                            \
+    static teff_status move_##W(teff_box box, void *to, const void *from, const bytes16 *bytes,  \
+                                strides s) {                                                     \
+        T value;                                                                                 \
+        memcpy(&value, bytes, sizeof value);                                                     \
+        if (box.rank == 1)                                                                       \
+            return move_##W##_1d(teff_range(box.space, 0, box.end[0]), to, from, value, s.to[0], \
+                                 s.from[0]);                                                     \
+        return (box.rank == 3 ? move_##W##_3d : move_##W##_6d)(box, to, from, value, s);         \
+    }
+
+DEFINE_KERNELS(word1, uint8_t)
+DEFINE_KERNELS(word2, uint16_t)
+DEFINE_KERNELS(word4, uint32_t)
+DEFINE_KERNELS(word8, uint64_t)
+DEFINE_KERNELS(word16, bytes16)
+
+static int by_destination(const void *a, const void *b) {
+    const int64_t left = llabs(((const axis *)a)->to), right = llabs(((const axis *)b)->to);
+    return (left > right) - (left < right);
+}
+
+/* Sorts the axes, drops those of extent 1, and merges neighbours that both sides step through
+ * evenly. `from` may be NULL. */
+static loops loops_of(const teff_view *to, const teff_view *from) {
+    const uintptr_t bits = to->element_size | WIDEST_WORD | (uintptr_t)to->data |
+                           (uintptr_t)(from ? from->data : NULL);
+    loops l = {.to = to->data, .from = from ? from->data : NULL, .word = bits & -bits};
+    const int64_t words = (int64_t)(to->element_size / l.word);
+    axis all[MOST_AXES] = {{words, 1, from != NULL}};
+    for (int d = 0; d < to->rank; d++)
+        all[d + 1] = (axis){to->dim[d].extent, to->dim[d].stride * words,
+                            from ? from->dim[d].stride * words : 0};
+    qsort(all, (size_t)to->rank + 1, sizeof *all, by_destination);
+    for (const axis *a = all; a <= all + to->rank; a++) {
+        axis *const last = l.count ? &l.axes[l.count - 1] : NULL;
+        if (last && a->to == last->to * last->extent && a->from == last->from * last->extent)
+            last->extent *= a->extent;
+        else if (a->extent != 1)
+            l.axes[l.count++] = *a;
+    }
+    if (!l.count)
+        l.axes[l.count++] = (axis){1, 1, 1};
+    return l;
+}
+
+bool teff_views_match(const teff_view *a, const teff_view *b) {
+    const loops l = loops_of(a, b);
+    return l.count == 1 && l.axes[0].to == 1 && l.axes[0].from == 1;
+}
+
+/* Moves the source's fastest axis to second place, if it is not first. */
+static bool prepare_transpose(loops *l) {
+    int fastest = 0;
+    for (int k = 1; k < l->count; k++)
+        if (l->axes[k].from && llabs(l->axes[k].from) < llabs(l->axes[fastest].from))
+            fastest = k;
+    const axis moved = l->axes[fastest];
+    for (int k = fastest; k > 1; k--)
+        l->axes[k] = l->axes[k - 1];
+    if (fastest)
+        l->axes[1] = moved;
+    return fastest != 0;
+}
+
+static teff_status launch(teff_space space, loops l, const bytes16 *value, bool transposes) {
+    if (l.count > TEFF_BOX_MAX_RANK) {
+        const axis slowest = l.axes[--l.count];
+        for (int64_t k = 0; k < slowest.extent; k++) {
+            loops part = l;
+            part.to += k * slowest.to * (int64_t)l.word;
+            part.from = l.from ? l.from + k * slowest.from * (int64_t)l.word : NULL;
+            TEFF_TRY(launch(space, part, value, transposes));
+        }
+        return TEFF_OK;
+    }
+    const bool on_host = space->backend->is_host;
+    teff_box box = {.space = space,
+                    .rank = l.count == 1   ? 1
+                            : l.count <= 3 ? 3
+                                           : 6,
+                    .end = {1, 1, 1, 1, 1, 1},
+                    .order = TEFF_COLUMN_MAJOR};
+    strides s = {{0}, {0}};
+    for (int k = 0; k < l.count; k++) {
+        /* A GPU thread marches along the last dimension, so that must not be padding. */
+        const int d = !on_host && k == l.count - 1 ? box.rank - 1 : k;
+        box.end[d] = l.axes[k].extent;
+        s.to[d] = l.axes[k].to;
+        s.from[d] = l.axes[k].from;
+        if (transposes && k < 2)
+            box.tile[d] = (k == 0    ? (on_host ? X(0, HOST_TILE_TO) : X(0, GPU_TILE_TO))
+                           : on_host ? X(1, HOST_TILE_FROM)
+                                     : X(1, GPU_TILE_FROM)) /
+                          (int64_t)l.word;
+    }
+    return (l.word == 1   ? move_word1
+            : l.word == 2 ? move_word2
+            : l.word == 4 ? move_word4
+            : l.word == 8 ? move_word8
+                          : move_word16)(box, l.to, l.from, value, s);
+}
+
+teff_status teff_view_launch_copy(teff_space space, const teff_view *to, const teff_view *from) {
+    loops l = loops_of(to, from);
+    const bool transposes = prepare_transpose(&l);
+    return launch(space, l, &(bytes16){{0}}, transposes);
+}
+
+/* A value that is one word, over and over, travels as an argument. Any other is copied from memory.
+ */
+teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
+    teff_space space = to->head.space;
+    const loops l = loops_of(to, NULL);
+    if (memcmp(value, (const char *)value + l.word, to->element_size - l.word) == 0) {
+        bytes16 word = {{0}};
+        memcpy(&word, value, l.word);
+        return launch(space, l, &word, false);
+    }
+    teff_view source = {.data = teff_alloc(space, "a value to fill with", to->element_size)};
+    if (!source.data)
+        return teff_last_failure();
+    teff_status status = teff_copy(space, source.data, value, to->element_size);
+    if (!status)
+        status = teff_view_launch_copy(space, to, &source);
+    teff_free(space, source.data);
+    return status;
+}

@@ -1,0 +1,36 @@
+/* What the library's view routines share. */
+#pragma once
+
+#include "core/backend.h"
+
+#include <teff/view_copy.h>
+
+/* Refuses a null view, and one whose space is closed. */
+teff_status teff_view_check(const teff_view *view, const char *caller);
+
+/* For messages: the label, or else a description. */
+const char *teff_view_name(const teff_view *view);
+
+bool teff_view_is_reachable(const teff_view *view, const struct teff_instance *from);
+
+/* The bytes that the elements of a view that is not empty lie in. */
+typedef struct teff_footprint {
+    char *start;
+    size_t bytes;
+} teff_footprint;
+teff_footprint teff_view_footprint(const teff_view *view);
+
+/* A new dense view with the label, begins and order of `model`; null on failure. `extents` may be
+ * NULL for the model's. */
+teff_view teff_view_like(const teff_view *model, teff_space space, teff_alloc_options options,
+                         const int64_t *extents);
+
+/* Launches a copy between views of equal extents that do not overlap, and that `space` can reach.
+ */
+teff_status teff_view_launch_copy(teff_space space, const teff_view *to, const teff_view *from);
+
+/* Launches a fill. */
+teff_status teff_view_launch_fill(const teff_view *to, const void *value);
+
+/* Whether one block copy would do: both are dense, with the same strides. */
+bool teff_views_match(const teff_view *a, const teff_view *b);
