@@ -103,6 +103,35 @@ TEST(random_slices_copy_and_fill_by_index) {
     }
 }
 
+TEST(large_copies_between_layouts) {
+    const int64_t shapes[][3] = {{1031, 1, 1029}, {131, 70, 130}, {67, 129, 67}, {1500, 1, 1501}};
+    const size_t sizes[] = {8, 8, 16, 4};
+    for (uint64_t round = 0; round < 8; round++) {
+        const int64_t *extents = shapes[round / 2];
+        const size_t size = sizes[round / 2],
+                     bytes = (size_t)(extents[0] * extents[1] * extents[2]) * size;
+        sample views[2];
+        for (uint64_t k = 0; k < 2; k++) {
+            const teff_view_options options = {.layout = (round + k) % 2 ? TEFF_ROW_MAJOR
+                                                                         : TEFF_COLUMN_MAJOR};
+            views[k] = (sample){.parent = teff_view_create(space, 3, size, extents, &options),
+                                .model = scratch(bytes),
+                                .bytes = bytes,
+                                .spans = {TEFF_ALL, TEFF_ALL, TEFF_ALL}};
+        }
+        for (size_t k = 0; k < bytes; k++)
+            views[0].model[k] = (unsigned char)mix(k);
+        teff_copy(space, views[0].parent.data, views[0].model, bytes);
+        teff_view_transfer(views[1].parent, views[0].parent);
+        for (int64_t k = 0; k < (int64_t)(bytes / size); k++)
+            memcpy(views[1].model + place(&views[1], extents, k),
+                   views[0].model + place(&views[0], extents, k), size);
+        assert_like_model(&views[1]);
+        teff_owner_release(views[0].parent.head.owner);
+        teff_owner_release(views[1].parent.head.owner);
+    }
+}
+
 TEST(unequal_extents_change_nothing) {
     TEFF_SCOPED teff_int_2d a = teff_view_new(teff_int_2d, space, "a", (2, 3));
     TEFF_SCOPED teff_int_2d b = teff_view_new(teff_int_2d, space, "b", (3, 2));
@@ -128,5 +157,5 @@ TEST(strided_copies_past_32_bits) {
     assert_int_equal(teff_view_get(vast, 0, columns - 1), 3);
 }
 
-TEST_MAIN(run_on_each_space, random_slices_copy_and_fill_by_index, unequal_extents_change_nothing,
-          strided_copies_past_32_bits)
+TEST_MAIN(run_on_each_space, random_slices_copy_and_fill_by_index, large_copies_between_layouts,
+          unequal_extents_change_nothing, strided_copies_past_32_bits)

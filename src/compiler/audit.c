@@ -117,7 +117,7 @@ static LLVMValueRef located(LLVMValueRef i) {
 
 static void walk_function(auditor *a, frame *here, summary *s) {
     const values instructions = instructions_of(s->symbol);
-    uint64_t locals = 0;
+    uint64_t locals = 0, work = 0;
     for (size_t n = 0; n < instructions.count; n++) {
         LLVMValueRef i = instructions.items[n];
         here->instruction = located(i);
@@ -126,6 +126,7 @@ static void walk_function(auditor *a, frame *here, summary *s) {
             report(a, here, v);
             continue;
         }
+        work += !LLVMIsAGetElementPtrInst(i) && !LLVMIsACastInst(i); /* most of those fold away */
         if (LLVMIsAAllocaInst(i))
             locals += LLVMABISizeOfType(a->host, LLVMGetAllocatedType(i)) *
                       LLVMConstIntGetZExtValue(LLVMGetOperand(i, 0));
@@ -135,7 +136,7 @@ static void walk_function(auditor *a, frame *here, summary *s) {
     /* teff's own code is generic, and folds to a few instructions. */
     s->weight = starts_with(name_of(s->symbol), "teff_")
                     ? 0
-                    : s->weight + (is_plumbing(s->symbol) ? 0 : instructions.count);
+                    : s->weight + (is_plumbing(s->symbol) ? 0 : work);
     here->instruction = NULL;
     if (s->stack <= MOST_STACK_BYTES && s->stack + locals > MOST_STACK_BYTES)
         report(a, here,

@@ -100,7 +100,8 @@ static void lower_instruction(LLVMValueRef i) {
             lower_intrinsic(i, name_of(callee) + strlen("llvm."));
         else if (callee && LLVMIsDeclaration(callee) && equal(name_of(callee), "printf"))
             lower_printf(i);
-        else if (LLVMIsAInlineAsm(LLVMGetCalledValue(i)) && is_empty_assembly(LLVMGetCalledValue(i)))
+        else if (LLVMIsAInlineAsm(LLVMGetCalledValue(i)) &&
+                 is_empty_assembly(LLVMGetCalledValue(i)))
             call_instead(i, "teff_gpu_compiler_barrier", 0);
         break;
     case LLVMFRem: /* the instruction would be computed as x - trunc(x / y) * y, which is inexact */

@@ -25,14 +25,14 @@ TEFF_INLINE void iterate_range(const teff_loop *loop, const teff_gpu_launch *lau
 }
 
 /* `position` runs from the fastest dimension to the slowest. */
-TEFF_INLINE void step_in_box(const teff_loop *loop, const teff_gpu_launch *launch, const void *args,
+TEFF_INLINE void step_in_box(const teff_loop *loop, bool column_major, const void *args,
                              const int64_t *position, int64_t slowest, void *value) {
     const int last = loop->rank - 1;
     int64_t index[TEFF_BOX_MAX_RANK];
     UNROLLED for (int d = 0; d <= last; d++) {
         const int64_t forward = d == last ? slowest : position[d],
                       backward = d == 0 ? slowest : position[last - d];
-        index[d] = launch->column_major ? forward : backward;
+        index[d] = column_major ? forward : backward;
     }
     loop->step(args, index, value, false);
 }
@@ -40,7 +40,7 @@ TEFF_INLINE void step_in_box(const teff_loop *loop, const teff_gpu_launch *launc
 /* The block covers a tile's cross-section, as many times over as fit, and marches along the slowest
  * dimension. So there are divisions for each thread and each tile, and none for each element. */
 TEFF_INLINE void iterate_box(const teff_loop *loop, const teff_gpu_launch *launch, const void *args,
-                             bool unroll, uint32_t thread, void *value) {
+                             bool column_major, bool unroll, uint32_t thread, void *value) {
     const int last = loop->rank - 1;
     const teff_gpu_dimension *const dimension = launch->dimension;
     const uint32_t layers = (uint32_t)launch->items;
@@ -76,7 +76,7 @@ TEFF_INLINE void iterate_box(const teff_loop *loop, const teff_gpu_launch *launc
             }
         }
         ROLLED for (; k < depth; k += layers)
-            step_in_box(loop, launch, args, position, first + k, value);
+            step_in_box(loop, column_major, args, position, first + k, value);
     }
 }
 
@@ -85,6 +85,11 @@ TEFF_DEVICE_INLINE void teff_gpu_iterate(const teff_loop *loop, const teff_gpu_l
                                          void *value) {
     if (loop->rank == 1)
         iterate_range(loop, launch, args, teff_gpu_unrolls(loop, traits), (uint32_t)thread, value);
+    else if (launch->column_major) /* as a constant, so that the other indices' terms leave the loop
+                                    */
+        iterate_box(loop, launch, args, true, teff_gpu_unrolls(loop, traits), (uint32_t)thread,
+                    value);
     else
-        iterate_box(loop, launch, args, teff_gpu_unrolls(loop, traits), (uint32_t)thread, value);
+        iterate_box(loop, launch, args, false, teff_gpu_unrolls(loop, traits), (uint32_t)thread,
+                    value);
 }

@@ -1,29 +1,15 @@
 /* Strided copies and fills, as teff kernels that move words of 1 to 16 bytes. */
 #include "core/arithmetic.h"
-#include "view/view.h"
+#include "view/loops.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <teff/kernel.h>
 
-enum { WIDEST_WORD = 16, MOST_AXES = TEFF_VIEW_MAX_RANK + 1 };
+enum { WIDEST_WORD = 16 };
 
 /* A transposing tile, in bytes along the destination's fastest axis and the source's. */
-enum { HOST_TILE_TO = 256, HOST_TILE_FROM = 2048, GPU_TILE_TO = 64, GPU_TILE_FROM = 1024 };
-
-#define X(k, d) (getenv("X" #k) ? atoi(getenv("X" #k)) : d)
-typedef struct axis {
-    int64_t extent, to, from; /* the strides are in words */
-} axis;
-
-/* A copy as loops over words, from the destination's fastest axis to its slowest. */
-typedef struct loops {
-    char *to;
-    const char *from;
-    size_t word;
-    int count;
-    axis axes[MOST_AXES];
-} loops;
+enum { HOST_TILE_TO = 256, HOST_TILE_FROM = 2048, GPU_TILE_TO = 64, GPU_TILE_FROM = 2048 };
 
 typedef struct strides {
     int64_t to[TEFF_BOX_MAX_RANK], from[TEFF_BOX_MAX_RANK];
@@ -67,46 +53,47 @@ DEFINE_KERNELS(word8, uint64_t)
 DEFINE_KERNELS(word16, bytes16)
 
 static int by_destination(const void *a, const void *b) {
-    const int64_t left = llabs(((const axis *)a)->to), right = llabs(((const axis *)b)->to);
+    const int64_t left = llabs(((const teff_axis *)a)->to),
+                  right = llabs(((const teff_axis *)b)->to);
     return (left > right) - (left < right);
 }
 
 /* Sorts the axes, drops those of extent 1, and merges neighbours that both sides step through
  * evenly. `from` may be NULL. */
-static loops loops_of(const teff_view *to, const teff_view *from) {
+static teff_copy_loops loops_of(const teff_view *to, const teff_view *from) {
     const uintptr_t bits = to->element_size | WIDEST_WORD | (uintptr_t)to->data |
                            (uintptr_t)(from ? from->data : NULL);
-    loops l = {.to = to->data, .from = from ? from->data : NULL, .word = bits & -bits};
+    teff_copy_loops l = {.to = to->data, .from = from ? from->data : NULL, .word = bits & -bits};
     const int64_t words = (int64_t)(to->element_size / l.word);
-    axis all[MOST_AXES] = {{words, 1, from != NULL}};
+    teff_axis all[TEFF_COPY_MAX_AXES] = {{words, 1, from != NULL}};
     for (int d = 0; d < to->rank; d++)
-        all[d + 1] = (axis){to->dim[d].extent, to->dim[d].stride * words,
-                            from ? from->dim[d].stride * words : 0};
+        all[d + 1] = (teff_axis){to->dim[d].extent, to->dim[d].stride * words,
+                                 from ? from->dim[d].stride * words : 0};
     qsort(all, (size_t)to->rank + 1, sizeof *all, by_destination);
-    for (const axis *a = all; a <= all + to->rank; a++) {
-        axis *const last = l.count ? &l.axes[l.count - 1] : NULL;
+    for (const teff_axis *a = all; a <= all + to->rank; a++) {
+        teff_axis *const last = l.count ? &l.axes[l.count - 1] : NULL;
         if (last && a->to == last->to * last->extent && a->from == last->from * last->extent)
             last->extent *= a->extent;
         else if (a->extent != 1)
             l.axes[l.count++] = *a;
     }
     if (!l.count)
-        l.axes[l.count++] = (axis){1, 1, 1};
+        l.axes[l.count++] = (teff_axis){1, 1, 1};
     return l;
 }
 
 bool teff_views_match(const teff_view *a, const teff_view *b) {
-    const loops l = loops_of(a, b);
+    const teff_copy_loops l = loops_of(a, b);
     return l.count == 1 && l.axes[0].to == 1 && l.axes[0].from == 1;
 }
 
 /* Moves the source's fastest axis to second place, if it is not first. */
-static bool prepare_transpose(loops *l) {
+static bool prepare_transpose(teff_copy_loops *l) {
     int fastest = 0;
     for (int k = 1; k < l->count; k++)
         if (l->axes[k].from && llabs(l->axes[k].from) < llabs(l->axes[fastest].from))
             fastest = k;
-    const axis moved = l->axes[fastest];
+    const teff_axis moved = l->axes[fastest];
     for (int k = fastest; k > 1; k--)
         l->axes[k] = l->axes[k - 1];
     if (fastest)
@@ -114,11 +101,12 @@ static bool prepare_transpose(loops *l) {
     return fastest != 0;
 }
 
-static teff_status launch(teff_space space, loops l, const bytes16 *value, bool transposes) {
+static teff_status launch(teff_space space, teff_copy_loops l, const bytes16 *value,
+                          bool transposes) {
     if (l.count > TEFF_BOX_MAX_RANK) {
-        const axis slowest = l.axes[--l.count];
+        const teff_axis slowest = l.axes[--l.count];
         for (int64_t k = 0; k < slowest.extent; k++) {
-            loops part = l;
+            teff_copy_loops part = l;
             part.to += k * slowest.to * (int64_t)l.word;
             part.from = l.from ? l.from + k * slowest.from * (int64_t)l.word : NULL;
             TEFF_TRY(launch(space, part, value, transposes));
@@ -140,9 +128,9 @@ static teff_status launch(teff_space space, loops l, const bytes16 *value, bool 
         s.to[d] = l.axes[k].to;
         s.from[d] = l.axes[k].from;
         if (transposes && k < 2)
-            box.tile[d] = (k == 0    ? (on_host ? X(0, HOST_TILE_TO) : X(0, GPU_TILE_TO))
-                           : on_host ? X(1, HOST_TILE_FROM)
-                                     : X(1, GPU_TILE_FROM)) /
+            box.tile[d] = (k == 0    ? (on_host ? HOST_TILE_TO : GPU_TILE_TO)
+                           : on_host ? HOST_TILE_FROM
+                                     : GPU_TILE_FROM) /
                           (int64_t)l.word;
     }
     return (l.word == 1   ? move_word1
@@ -153,8 +141,10 @@ static teff_status launch(teff_space space, loops l, const bytes16 *value, bool 
 }
 
 teff_status teff_view_launch_copy(teff_space space, const teff_view *to, const teff_view *from) {
-    loops l = loops_of(to, from);
+    teff_copy_loops l = loops_of(to, from);
     const bool transposes = prepare_transpose(&l);
+    if (transposes && space->backend->is_host && teff_transpose_suits(&l))
+        return teff_transpose(space, l);
     return launch(space, l, &(bytes16){{0}}, transposes);
 }
 
@@ -162,7 +152,7 @@ teff_status teff_view_launch_copy(teff_space space, const teff_view *to, const t
  */
 teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
     teff_space space = to->head.space;
-    const loops l = loops_of(to, NULL);
+    const teff_copy_loops l = loops_of(to, NULL);
     if (memcmp(value, (const char *)value + l.word, to->element_size - l.word) == 0) {
         bytes16 word = {{0}};
         memcpy(&word, value, l.word);

@@ -12,7 +12,7 @@ enum {
     SCAN_MOST_ITEMS = 25,
     SCAN_SINGLE_TILE_ITEMS = 5, /* up to here, one block is faster than a look-back */
     ROW_THREADS = 64,           /* of a block's cross-section, when a box has a third dimension */
-    MARCH = 8,                  /* elements of a tile for each thread */
+    MARCH = 16,                 /* elements of a tile for each thread */
     WIDE_BYTES = 256 << 20,     /* the slots of wide values stay within this, if one fits */
     WIDE_BYTES_PER_ITERATION = 16
 };

@@ -1,0 +1,22 @@
+/* A copy between views as loops over words, from the destination's fastest axis to its slowest. */
+#pragma once
+
+#include "view/view.h"
+
+enum { TEFF_COPY_MAX_AXES = TEFF_VIEW_MAX_RANK + 1 }; /* an element may be several words */
+
+typedef struct teff_axis {
+    int64_t extent, to, from; /* the strides are in words */
+} teff_axis;
+
+typedef struct teff_copy_loops {
+    char *to;
+    const char *from;
+    size_t word;
+    int count;
+    teff_axis axes[TEFF_COPY_MAX_AXES];
+} teff_copy_loops;
+
+/* For host spaces, and loops whose second axis is the source's fastest. */
+bool teff_transpose_suits(const teff_copy_loops *l);
+teff_status teff_transpose(teff_space space, teff_copy_loops l);
