@@ -11,8 +11,9 @@ all: configure
 	$(build) all
 
 run: packages configure
-	$(build) ep
+	$(build) ep two_stream
 	"$(BUILD)/examples/ep"
+	"$(BUILD)/examples/two_stream" "$(BUILD)/two_stream.png"
 
 test: packages all
 	"$(BUILD)/tests/run.sh"

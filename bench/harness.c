@@ -1,7 +1,6 @@
 #include "harness.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +21,7 @@ static struct {
     double began, started, paused, samples[MOST_SAMPLES], median;
     int64_t batch, left, repetitions;
     int count, checks, failures;
-    bool warm;
+    bool warm, skipped;
 } timer;
 
 static double now_us(void) {
@@ -86,9 +85,7 @@ void bench_check(bool right) {
     timer.failures += !right;
 }
 
-void bench_check_near(double got, double expected) {
-    bench_check(fabs(got - expected) <= 1e-8 * fabs(expected));
-}
+void bench_skip(void) { timer.skipped = true; }
 
 int bench_run(const char *space, const char *implementation) {
     int status = EXIT_SUCCESS;
@@ -100,7 +97,10 @@ int bench_run(const char *space, const char *implementation) {
             if (strcmp(rows[k].name, line) != 0)
                 continue;
             timer.checks = timer.failures = 0;
+            timer.skipped = false;
             rows[k].run(n);
+            if (timer.skipped)
+                continue;
             if (timer.failures || !timer.checks) {
                 fprintf(stderr, "%s: %s at size %" PRId64 " gave a WRONG result\n", implementation,
                         line, n);

@@ -34,7 +34,9 @@ int64_t bench_repetitions(void);
 void bench_divide(int count);
 
 void bench_check(bool right);
-void bench_check_near(double got, double expected);
+
+/* For a row that does not apply to the space. */
+void bench_skip(void);
 
 /* Runs each "row size" line of stdin that this program has a row for, and prints it as CSV.
  * Returns the exit status. */

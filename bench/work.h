@@ -97,3 +97,24 @@ static inline double work_cube_sum(int64_t side) {
         sum += work_cube(i, i, i) * (double)(side * side);
     return sum;
 }
+
+enum {
+    SPREAD_SLOTS = 1 << 20,
+    WINDOW_ROWS = 10,
+    WINDOW_COLUMNS = 3,
+    WINDOW_LAUNCHES = 4,
+    HIST_BINS = 256
+};
+
+WORK int64_t work_slot(int64_t i) { return (int64_t)(work_hash((uint64_t)i) % SPREAD_SLOTS); }
+WORK int work_bin(int64_t i) { return (int)(work_hash((uint64_t)i) % HIST_BINS); }
+
+/* Row i + j of n, which wraps round at most once. */
+WORK int64_t work_window_row(int64_t i, int j, int64_t n) { return i + j < n ? i + j : i + j - n; }
+
+static inline double work_keys_in_bin(int64_t n, int bin) {
+    double count = 0;
+    for (int64_t i = 0; i < n; i++)
+        count += work_bin(i) == bin;
+    return count;
+}

@@ -1,3 +1,11 @@
 teff_add_program(ep ep.c)
 teff_add_program(tour tour.c)
 teff_add_program(heat heat.c)
+
+find_package(PNG QUIET)
+if(PNG_FOUND)
+  teff_add_program(two_stream two_stream.c)
+  target_link_libraries(two_stream PRIVATE PNG::PNG)
+else()
+  message(STATUS "teff: the two_stream example:    no, libpng is missing")
+endif()

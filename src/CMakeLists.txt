@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS core/*.c backend/host/*.c backend/serial/*.c backend/threads/*.c
-     view/*.c)
+     view/*.c sharing/*.c)
 if(TEFF_HAS_GPU)
   add_subdirectory(compiler)
   add_subdirectory(device)

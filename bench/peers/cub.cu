@@ -138,6 +138,16 @@ BENCH_ROW(mdreduce3d) {
     bench_check(*pinned<double>() == 1.5 * n);
 }
 
+BENCH_ROW(scatter_hist) {
+    array<int> keys(n), bins(HIST_BINS);
+    launch(n, [keys = raw(keys)] __device__(int64_t i) { keys[i] = work_bin(i); });
+    time_cub([&](void *t, size_t &bytes) {
+        cub::DeviceHistogram::HistogramEven(t, bytes, raw(keys), raw(bins), HIST_BINS + 1, 0,
+                                            int(HIST_BINS), n, stream);
+    });
+    bench_check(bins[7] == work_keys_in_bin(n, 7));
+}
+
 int main() {
     const char *const space = std::getenv("TEFF_SPACE");
     if (!space || std::strcmp(space, "cuda") != 0)

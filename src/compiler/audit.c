@@ -14,9 +14,8 @@
 
 enum {
     MOST_STACK_BYTES =
-        32 << 10, /* the driver reserves this for every thread that the GPU can hold */
-    MOST_ARGUMENT_BYTES = 32000, /* with the launch's own, the limit of PTX 8.1 and later */
-    HEAVY_WEIGHT = 200,          /* in instructions */
+        32 << 10,       /* the driver reserves this for every thread that the GPU can hold */
+    HEAVY_WEIGHT = 200, /* in instructions */
     MATH_WEIGHT = 100
 };
 
@@ -192,10 +191,10 @@ void audit(LLVMModuleRef module, kernels *list) {
         const frame top = {NULL, k->entry, NULL};
         const summary *const s = walk_symbol(&a, &top, k->entry);
         k->traits = s->traits | (s->weight >= HEAVY_WEIGHT ? TEFF_TRAIT_HEAVY : 0);
-        if (parameter_bytes(k->entry, 1) > MOST_ARGUMENT_BYTES)
+        if (parameter_bytes(k->entry, 1) > TEFF_GPU_ARGUMENT_BYTES)
             report(&a, &top,
                    (verdict){text("has %lu bytes of arguments, and the limit is %d",
-                                  parameter_bytes(k->entry, 1), MOST_ARGUMENT_BYTES),
+                                  parameter_bytes(k->entry, 1), TEFF_GPU_ARGUMENT_BYTES),
                              "pass large data through a pointer"});
     }
     if (a.errors)

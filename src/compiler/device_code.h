@@ -8,8 +8,8 @@ static const int architectures[ARCHITECTURES] = {75, 90};
 
 typedef struct kernel {
     const char *name;
-    const char *symbol;   /* of its teff_entry, which the host object refers to */
-    const char *pointers; /* offsets, each followed by a space */
+    const char *symbol;              /* of its teff_entry, which the host object refers to */
+    const char *pointers, *scatters; /* offsets, each followed by a space */
     const char *ptx_name;
     unsigned traits;
     LLVMValueRef entry;

@@ -9,7 +9,8 @@ static LLVMModuleRef load(const unit *u, kernels *found) {
             continue;
         const kernel k = {.name = name,
                           .symbol = text("%s_teff_%s", name, u->id),
-                          .pointers = string_attribute(f, POINTERS_ATTRIBUTE)};
+                          .pointers = string_attribute(f, POINTERS_ATTRIBUTE),
+                          .scatters = string_attribute(f, SCATTERS_ATTRIBUTE)};
         rename_value(f, k.symbol);
         APPEND(found, k);
     }

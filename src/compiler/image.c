@@ -6,17 +6,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void write_entry(FILE *file, const kernel *k, size_t number) {
+/* Writes an array's initialiser, with one spare item so that it is never empty. Returns the count.
+ */
+static int write_offsets(FILE *file, const char *offsets) {
     int count = 0;
-    fprintf(file, "static teff_entry_pointer pointers%zu[] = {", number);
-    for (const char *offset = k->pointers; *offset; offset = strchr(offset, ' ') + 1, count++)
+    fputs("[] = {", file);
+    for (const char *offset = offsets; *offset; offset = strchr(offset, ' ') + 1, count++)
         fprintf(file, "{%ld}, ", strtol(offset, NULL, 10));
-    fprintf(file, "{0}};\nteff_entry entry%zu __asm__(", number);
+    fputs("{0}};\n", file);
+    return count;
+}
+
+static void write_entry(FILE *file, const kernel *k, size_t number) {
+    fprintf(file, "static teff_entry_pointer pointers%zu", number);
+    const int pointers = write_offsets(file, k->pointers);
+    fprintf(file, "static const size_t scatters%zu", number);
+    const int scatters = write_offsets(file, k->scatters);
+    fprintf(file, "teff_entry entry%zu __asm__(", number);
     write_quoted(file, (bytes){k->symbol, strlen(k->symbol)});
-    fprintf(file,
-            ") = {.image = &image, .name = \"%s\", .traits = %u, .pointer_count = %d, .pointers = "
-            "pointers%zu};\n",
-            k->ptx_name, k->traits, count, number);
+    fprintf(file, ") = {&image, \"%s\", %u, %d, pointers%zu, %d, scatters%zu};\n", k->ptx_name,
+            k->traits, pointers, number, scatters, number);
 }
 
 const char *compile_image(const device_code *code, bool is_runtime) {

@@ -106,8 +106,12 @@ LLVMValueRef build_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef re
         parameters[k] = LLVMTypeOf(arguments[k]);
     LLVMTypeRef type = LLVMFunctionType(result, parameters, count, false);
     LLVMValueRef function = LLVMGetNamedFunction(module, name);
-    return LLVMBuildCall2(builder, type, function ? function : LLVMAddFunction(module, name, type),
-                          arguments, count, "");
+    LLVMValueRef call =
+        LLVMBuildCall2(builder, type, function ? function : LLVMAddFunction(module, name, type),
+                       arguments, count, "");
+    LLVMAddCallSiteAttribute(call, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                             LLVMCreateEnumAttribute(context(), attribute_kind("convergent"), 0));
+    return call;
 }
 
 void replace_instruction(LLVMValueRef old, LLVMValueRef fresh) {

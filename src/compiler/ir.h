@@ -9,6 +9,7 @@
 /* String attributes of a kernel's entry. */
 #define KERNEL_ATTRIBUTE "teff-kernel"     /* its name */
 #define POINTERS_ATTRIBUTE "teff-pointers" /* the offsets of its pointer arguments */
+#define SCATTERS_ATTRIBUTE "teff-scatters" /* and of its scatter views */
 
 typedef struct values {
     LLVMValueRef *items;

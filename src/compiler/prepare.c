@@ -127,23 +127,29 @@ static bool is_struct_named(LLVMTypeRef type, const char *patterns) {
            matches(LLVMGetStructName(type), patterns);
 }
 
-/* Lists the arguments that are pointers and, at any depth, the data pointers of views: such a
- * pointer has a teff_view_head after it. Other pointers in structs may never be followed. */
-static const char *list_pointers(LLVMTargetDataRef layout, LLVMTypeRef type,
-                                 unsigned long long base, bool is_top) {
-    const char *list = "";
+/* Offsets, each followed by a space. */
+typedef struct argument_lists {
+    const char *pointers, *scatters;
+} argument_lists;
+
+/* Lists the arguments that are pointers and, in structs at any depth, the data of views, the tables
+ * of token pools, and scatter views. Other pointers in structs may never be followed. */
+static void list_arguments(LLVMTargetDataRef layout, LLVMTypeRef type, unsigned long long base,
+                           bool is_top, argument_lists *lists) {
+    if (is_struct_named(type, "struct.teff_scatter_head"))
+        lists->scatters = text("%s%llu ", lists->scatters, base);
     const unsigned count =
         LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMCountStructElementTypes(type) : 0;
     for (unsigned k = 0; k < count; k++) {
         LLVMTypeRef field = LLVMStructGetTypeAtIndex(type, k);
         const unsigned long long offset = base + LLVMOffsetOfElement(layout, type, k);
         if (LLVMGetTypeKind(field) != LLVMPointerTypeKind)
-            list = text("%s%s", list, list_pointers(layout, field, offset, false));
-        else if (is_top || (k + 1 < count && is_struct_named(LLVMStructGetTypeAtIndex(type, k + 1),
-                                                             "struct.teff_view_head")))
-            list = text("%s%llu ", list, offset);
+            list_arguments(layout, field, offset, false, lists);
+        else if (is_top || (k == 0 && is_struct_named(type, "struct.teff_tokens")) ||
+                 (k + 1 < count &&
+                  is_struct_named(LLVMStructGetTypeAtIndex(type, k + 1), "struct.teff_view_head")))
+            lists->pointers = text("%s%llu ", lists->pointers, offset);
     }
-    return list;
 }
 
 static bool mark_entries(LLVMModuleRef module) {
@@ -158,8 +164,10 @@ static bool mark_entries(LLVMModuleRef module) {
              LLVMIsAAllocaInst(i); i = LLVMGetNextInstruction(i))
             arguments = LLVMGetAllocatedType(i); /* the local copy comes last */
         set_string_attribute(f, KERNEL_ATTRIBUTE, kernel);
-        set_string_attribute(f, POINTERS_ATTRIBUTE,
-                             list_pointers(LLVMGetModuleDataLayout(module), arguments, 0, true));
+        argument_lists lists = {"", ""};
+        list_arguments(LLVMGetModuleDataLayout(module), arguments, 0, true, &lists);
+        set_string_attribute(f, POINTERS_ATTRIBUTE, lists.pointers);
+        set_string_attribute(f, SCATTERS_ATTRIBUTE, lists.scatters);
         LLVMSetLinkage(f, LLVMExternalLinkage);
         found = true;
     }

@@ -55,6 +55,7 @@ struct teff_instance {
     const teff_backend *backend;
     void *state; /* NULL unless open */
     int concurrency;
+    struct teff_tokens *tokens; /* the global pool, once it has been asked for */
     bool tried;
     teff_opening opening;
     char missing[TEFF_MESSAGE_BYTES / 2];
@@ -73,7 +74,7 @@ static inline teff_status teff_space_check(const struct teff_instance *space, co
 bool teff_program_has_gpu_code(void);
 
 /* For teff_init and teff_finalize. */
-teff_status teff_spaces_fence(void);
+teff_status teff_spaces_finish(void);
 void teff_spaces_close(void);
 void teff_spaces_before_fork(void);
 void teff_spaces_after_fork(bool in_child);

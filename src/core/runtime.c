@@ -43,7 +43,7 @@ teff_status teff_init(int *argc, char **argv) {
 teff_status teff_finalize(void) {
     if (!teff_is_initialized())
         return teff_space_refuse(NULL, __func__);
-    const teff_status status = teff_spaces_fence();
+    const teff_status status = teff_spaces_finish();
     teff_ledger_close();
     teff_spaces_close();
     lifetime++;

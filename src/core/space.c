@@ -3,8 +3,10 @@
 #include "core/settings.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <teff/detail/image.h>
 #include <teff/runtime.h>
+#include <teff/token.h>
 
 enum { SERIAL, THREADS, CUDA, SPACES };
 
@@ -108,11 +110,14 @@ teff_status teff_fence(teff_space space) {
     return space->backend->fence(space);
 }
 
-teff_status teff_spaces_fence(void) {
+teff_status teff_spaces_finish(void) {
     teff_status first = TEFF_OK;
     for (int k = 0; k < SPACES; k++) {
         const teff_status status = spaces[k].state ? teff_fence(&spaces[k]) : TEFF_OK;
         first = first ? first : status;
+        if (spaces[k].tokens)
+            teff_tokens_free(spaces[k].tokens);
+        free(spaces[k].tokens);
     }
     return first;
 }

@@ -1,10 +1,10 @@
 # The device library is bitcode for the host's target, so that it agrees with users' code on every
 # type and calling convention. Only the primitives are compiled for the GPU's.
-set(flags -std=gnu11 -O2 -D_GNU_SOURCE "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/src"
+set(flags -std=gnu11 -O2 -D_GNU_SOURCE -DTEFF_DEVICE_PASS "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/src"
     ${TEFF_STRICT_WARNINGS} -Xclang -fconvergent-functions -emit-llvm -c)
 set(host_flags -Xclang -disable-llvm-passes -fno-builtin -fno-math-errno -ffp-contract=off
     -fno-stack-protector -fno-strict-aliasing -U_FORTIFY_SOURCE -D__NO_INLINE__ -Wno-overlength-strings)
-set(ptx_flags --target=nvptx64-nvidia-cuda -march=sm_75 -Xclang -target-feature -Xclang +ptx83
+set(ptx_flags --target=nvptx64-nvidia-cuda -march=sm_90 -Xclang -target-feature -Xclang +ptx83
     -nogpulib -ffreestanding)
 
 function(compile_to_bitcode source output)

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-void teff_gpu_report_misuse(const teff_misuse *misuse);
-
 /* The first thread writes the report, and the others must not stop the GPU before it has. */
 __attribute__((noinline)) void teff_gpu_report_misuse(const teff_misuse *misuse) {
     const teff_gpu_globals *const globals = teff_gpu_globals_address();

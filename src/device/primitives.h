@@ -53,3 +53,26 @@ __attribute__((noreturn)) void teff_gpu_abort(const char *message, const char *f
 /* Marks the start of an iteration that reads nothing that the previous ones store plainly, so that
  * teffcc can start its loads early. */
 void teff_gpu_iteration(void);
+
+/* The lanes that happen to be here together, and those of `lanes` that have the same key. */
+uint32_t teff_gpu_active(void);
+uint32_t teff_gpu_match(uint32_t lanes, uint64_t key);
+
+/* A number that no other running thread has, and that is not 0. */
+uint64_t teff_gpu_identity(void);
+
+/* A hint: where the thread is in the hardware, below the space's concurrency as a rule. */
+uint32_t teff_gpu_place(void);
+
+/* A lock: claiming changes 0 to `holder` and acquires, and unclaiming stores 0 and releases. */
+bool teff_gpu_claim(uint64_t *word, uint64_t holder);
+void teff_gpu_unclaim(uint64_t *word);
+
+/* Such as 75 or 90. teffcc makes it a constant, and then compiles the code for each architecture.
+ */
+int teff_gpu_architecture(void);
+
+/* Relaxed 16-byte atomics, from sm_90. The swap replaces the expected value with what it found. */
+void teff_gpu_load16(const void *from, uint64_t *low, uint64_t *high);
+void teff_gpu_swap16_if(void *object, uint64_t *low, uint64_t *high, uint64_t new_low,
+                        uint64_t new_high);

@@ -58,3 +58,53 @@ void teff_gpu_abort(const char *message, const char *file, unsigned line, const 
     driver_abort(message, file, line, function, 1);
     __builtin_trap();
 }
+
+uint32_t teff_gpu_active(void) { return __nvvm_activemask(); }
+uint32_t teff_gpu_match(uint32_t lanes, uint64_t key) {
+    return __nvvm_match_any_sync_i64(lanes, (int64_t)key);
+}
+
+uint64_t teff_gpu_identity(void) {
+    uint64_t launch;
+    __asm__("mov.u64 %0, %%gridid;" : "=l"(launch));
+    return launch << 40 | 1UL << 39 | (uint64_t)(uint32_t)teff_gpu_block() << 8 |
+           (uint32_t)teff_gpu_thread();
+}
+
+uint32_t teff_gpu_place(void) {
+    const int warp = __nvvm_read_ptx_sreg_smid() * __nvvm_read_ptx_sreg_nwarpid() +
+                     __nvvm_read_ptx_sreg_warpid();
+    return (uint32_t)(warp * 32 + __nvvm_read_ptx_sreg_laneid());
+}
+
+bool teff_gpu_claim(uint64_t *word, uint64_t holder) {
+    uint64_t seen;
+    __asm__ volatile("atom.acquire.gpu.cas.b64 %0, [%1], 0, %2;"
+                     : "=l"(seen)
+                     : "l"(word), "l"(holder)
+                     : "memory");
+    return !seen;
+}
+
+void teff_gpu_unclaim(uint64_t *word) {
+    __asm__ volatile("st.release.gpu.u64 [%0], 0;" ::"l"(word) : "memory");
+}
+
+void teff_gpu_load16(const void *from, uint64_t *low, uint64_t *high) {
+    __asm__ volatile(
+        "{ .reg .b128 found; ld.relaxed.gpu.b128 found, [%2]; mov.b128 {%0, %1}, found; }"
+        : "=l"(*low), "=l"(*high)
+        : "l"(from)
+        : "memory");
+}
+
+void teff_gpu_swap16_if(void *object, uint64_t *low, uint64_t *high, uint64_t new_low,
+                        uint64_t new_high) {
+    __asm__ volatile(
+        "{ .reg .b128 expected, desired, found; mov.b128 expected, {%0, %1}; mov.b128 desired, "
+        "{%3, %4};"
+        "  atom.relaxed.gpu.cas.b128 found, [%2], expected, desired; mov.b128 {%0, %1}, found; }"
+        : "+l"(*low), "+l"(*high)
+        : "l"(object), "l"(new_low), "l"(new_high)
+        : "memory");
+}

@@ -3,6 +3,7 @@
 
 #include <teff/detail/gpu_launch.h>
 #include <teff/detail/misuse.h>
+#include <teff/detail/operations.h>
 
 enum {
     TEFF_WARP = 32,
@@ -24,9 +25,11 @@ typedef struct teff_gpu_report {
     char file[200];
 } teff_gpu_report;
 
-/* One for each GPU. */
+/* One for each GPU. There are more locks than threads, so that few meet by chance. */
+enum { TEFF_GPU_LOCKS = 1 << 20 };
 typedef struct teff_gpu_table {
     uint32_t reporting;
+    _Alignas(128) uint64_t locks[TEFF_GPU_LOCKS];
 } teff_gpu_table;
 
 /* The host stores these in each module that asks for them. */
@@ -76,4 +79,12 @@ TEFF_INLINE size_t teff_gpu_shared_bytes(const teff_loop *loop, unsigned traits,
 TEFF_INLINE bool teff_gpu_unrolls(const teff_loop *loop, unsigned traits) {
     return loop->pattern != TEFF_PATTERN_FOR && !(traits & TEFF_TRAIT_HEAVY) &&
            !teff_gpu_is_wide(&loop->reducer);
+}
+
+/* A scatter view's cache in shared memory: a 32-bit tag for each line, then the lines. */
+enum { TEFF_CACHE_LINE = 32 };
+TEFF_INLINE size_t teff_gpu_cache_tag_bytes(size_t lines) { return (lines + 1) / 2 * 8; }
+TEFF_INLINE bool teff_gpu_can_cache(teff_type type) {
+    return (type >= teff_type_of_int && type <= teff_type_of_ullong) ||
+           type == teff_type_of_float || type == teff_type_of_double;
 }

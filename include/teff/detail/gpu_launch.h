@@ -30,6 +30,9 @@ typedef struct teff_gpu_launch {
     (offsetof(teff_gpu_launch, dimension[(rank) == 1 ? 0 : (rank) - 1]) / 8 + \
      ((rank) == 1 ? 0 : sizeof(teff_gpu_dimension) / 8))
 
+/* With the launch's own, this is the limit of PTX 8.1 and later. */
+enum { TEFF_GPU_ARGUMENT_BYTES = 32000 };
+
 /* What teffcc finds out about a kernel. */
 enum {
     TEFF_TRAIT_HEAVY = 1,  /* too much code to gain from unrolling */

@@ -23,6 +23,8 @@ struct teff_entry {
     unsigned traits;
     int pointer_count;
     teff_entry_pointer *pointers;
+    int scatter_count;
+    const size_t *scatters; /* the offsets of the scatter views among the arguments */
     /* The back end's, likewise. */
     void *function;
     unsigned generation;

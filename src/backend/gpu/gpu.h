@@ -43,6 +43,7 @@ struct teff_gpu {
     const char *suspects[TEFF_GPU_SUSPECTS];
     int suspect_count;
     bool more_suspects;
+    char arguments[TEFF_GPU_ARGUMENT_BYTES]; /* of a launch that changes them */
 };
 
 teff_status teff_gpu_launch_job(teff_gpu *gpu, const teff_job *job);

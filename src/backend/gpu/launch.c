@@ -228,6 +228,13 @@ teff_status teff_gpu_launch_job(teff_gpu *gpu, const teff_job *job) {
     TEFF_TRY(check_pointers(gpu, job));
     teff_gpu_plan plan;
     TEFF_TRY(teff_gpu_make_plan(gpu, job, &plan));
+    teff_job changed;
+    if (kernel->entry->scatter_count) {
+        changed = *job;
+        changed.args = memcpy(gpu->arguments, job->args, kernel->args_size);
+        teff_gpu_plan_scatters(job, &plan, gpu->arguments);
+        job = &changed;
+    }
     return kernel->loop->pattern == TEFF_PATTERN_FOR ? start(gpu, job, &plan)
                                                      : run_with_values(gpu, job, &plan);
 }

@@ -1,0 +1,110 @@
+/* Atomics on the CPU. */
+#pragma once
+
+#include <teff/detail/atomic_job.h>
+
+/* The process's one table of locks, which acquire and release. */
+TEFF_API void teff_atomic_lock(const void *object);
+TEFF_API void teff_atomic_unlock(const void *object);
+
+/* Call after a failed compare-exchange that found `seen`. If this thread keeps failing on an object
+ * that keeps changing, it waits for a while, so that another can work with the line in its cache,
+ * and returns true. */
+TEFF_API bool teff_atomic_back_off(const void *object, uint64_t seen);
+
+#ifdef __x86_64__
+enum { TEFF_HOST_ATOMIC_BYTES = 16 };
+#else
+enum { TEFF_HOST_ATOMIC_BYTES = 8 };
+#endif
+
+/* Returns what the object held. The compilers' built-in for 16 bytes is a call to libatomic. */
+TEFF_INLINE teff_bits teff_bits_swap_if(void *object, size_t size, teff_bits expected,
+                                        teff_bits desired) {
+#ifdef __x86_64__
+    if (size == 16) {
+        __asm__ volatile("lock cmpxchg16b (%2)"
+                         : "+a"(expected.low), "+d"(expected.high)
+                         : "r"(object), "b"(desired.low), "c"(desired.high)
+                         : "memory", "cc");
+        return expected;
+    }
+#endif
+    return (teff_bits){teff_word_swap_if(object, size, expected.low, desired.low), 0};
+}
+
+/* Works on read-only memory wherever the processor has a 16-byte load. */
+TEFF_API teff_bits teff_bits_load16(const void *object);
+
+TEFF_INLINE teff_bits teff_bits_load(const void *object, size_t size) {
+    return size == 16 ? teff_bits_load16(object) : (teff_bits){teff_word_load(object, size), 0};
+}
+
+/* Fetches the line once, for writing, and while the lock's line is on its way. */
+TEFF_INLINE void teff_prefetch_to_write(const void *object) {
+#ifdef __x86_64__
+    __asm__ volatile("prefetchw (%0)" ::"r"(object));
+#else
+    __builtin_prefetch(object, 1);
+#endif
+}
+
+TEFF_INLINE void teff_atomic_apply(const teff_atomic_job *job, void *object, const void *operand,
+                                   void *old, void *work) {
+    const size_t size = job->size;
+    if (teff_atomic_try_instruction(job, object, operand, old))
+        return;
+    /* A minimum or maximum seldom changes, and is then best left shared among the caches. */
+    if (job->op != TEFF_OP_MIN && job->op != TEFF_OP_MAX)
+        teff_prefetch_to_write(object);
+    if (!teff_atomic_is_native(object, size, job->align, TEFF_HOST_ATOMIC_BYTES)) {
+        teff_atomic_lock(object);
+        __builtin_memcpy(old, object, size);
+        teff_atomic_step(job, object, operand);
+        teff_atomic_unlock(object);
+        return;
+    }
+    for (teff_bits seen = teff_bits_load(object, size);;) {
+        const teff_bits before = seen;
+        teff_bits_to(old, before, size);
+        teff_bits_to(work, before, size);
+        teff_atomic_step(job, work, operand);
+        const teff_bits after = teff_bits_of(work, size);
+        if (teff_bits_equal(before, after) ||
+            teff_bits_equal(before, seen = teff_bits_swap_if(object, size, before, after)))
+            return;
+        if (teff_atomic_back_off(object, seen.low ^ seen.high))
+            seen = teff_bits_load(object, size);
+    }
+}
+
+TEFF_INLINE void teff_atomic_read(const void *object, void *value, size_t size, size_t align) {
+    if (teff_atomic_is_native(object, size, align, TEFF_HOST_ATOMIC_BYTES)) {
+        teff_bits_to(value, teff_bits_load(object, size), size);
+        return;
+    }
+    teff_atomic_lock(object);
+    __builtin_memcpy(value, object, size);
+    teff_atomic_unlock(object);
+}
+
+TEFF_INLINE bool teff_atomic_swap_if(void *object, void *expected, const void *desired, size_t size,
+                                     size_t align) {
+    if (!teff_atomic_is_native(object, size, align, TEFF_HOST_ATOMIC_BYTES)) {
+        teff_atomic_lock(object);
+        const bool same = __builtin_memcmp(object, expected, size) == 0;
+        __builtin_memcpy(same ? object : expected, same ? desired : object, size);
+        teff_atomic_unlock(object);
+        return same;
+    }
+    const teff_bits wanted = teff_bits_of(expected, size);
+    teff_bits seen = teff_bits_swap_if(object, size, wanted, teff_bits_of(desired, size));
+    if (teff_bits_equal(seen, wanted))
+        return true;
+    if (teff_atomic_back_off(object, seen.low ^ seen.high)) {
+        const teff_bits later = teff_bits_load(object, size);
+        seen = teff_bits_equal(later, wanted) ? seen : later;
+    }
+    teff_bits_to(expected, seen, size);
+    return false;
+}

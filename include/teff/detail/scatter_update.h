@@ -1,0 +1,111 @@
+/* What a scatter view holds, and one update of it. */
+#pragma once
+
+#include <teff/atomic.h>
+#include <teff/view.h>
+
+enum {
+    TEFF_SCATTER_SUM = TEFF_OP_ADD,
+    TEFF_SCATTER_PROD = TEFF_OP_MUL,
+    TEFF_SCATTER_MIN = TEFF_OP_MIN,
+    TEFF_SCATTER_MAX = TEFF_OP_MAX
+};
+
+/* teffcc finds scatter views among a kernel's arguments by this struct's name. */
+typedef struct teff_scatter_head {
+    struct teff_scatter_state *state; /* in host memory */
+    teff_owner owner;
+    char *start;       /* the target's lowest address */
+    int64_t count;     /* elements from there to its highest, gaps included */
+    uint64_t identity; /* of an element of up to 8 bytes */
+    uint8_t type, op, size, strategy;
+    /* Set for one GPU launch: the block's cache, in shared memory. */
+    uint16_t cache_lines, cache_offset;
+} teff_scatter_head;
+
+#define TEFF_DEFINE_IDENTITY_(c, tag, T, W, lowest, highest)      \
+    TEFF_INLINE T teff_identity_##tag(teff_operation op) {        \
+        const T identities[] = {0, 1, (T)(highest), (T)(lowest)}; \
+        return identities[op - TEFF_OP_ADD];                      \
+    }
+TEFF_ARITHMETIC_TYPES(TEFF_DEFINE_IDENTITY_, ~)
+
+#ifdef TEFF_DEVICE_PASS
+
+void teff_scatter_apply(const teff_atomic_job *job, const teff_scatter_head *head, void *element,
+                        const void *operand, const void *identity, void *old, void *work);
+
+#else
+
+/* From the target to this thread's copy, in bytes. A thread's answer cannot change while it is in a
+ * kernel, and `const` lets the compiler ask once for a whole loop. */
+enum { TEFF_SCATTER_NO_COPY = 1 };
+TEFF_API __attribute__((const)) ptrdiff_t teff_scatter_distance(struct teff_scatter_state *state);
+
+/* A copy holds each value exclusive-ored with the identity, so zero pages are empty copies. */
+TEFF_INLINE void teff_scatter_recode(void *value, const void *identity, size_t size) {
+    for (size_t at = 0; at < size; at += 8) {
+        const size_t part = size < 8 ? size : 8;
+        const uint64_t word = teff_bits_of((char *)value + at, part).low ^
+                              teff_bits_of((const char *)identity + at, part).low;
+        __builtin_memcpy((char *)value + at, &word, part);
+    }
+}
+
+TEFF_INLINE void teff_scatter_apply(const teff_atomic_job *job, const teff_scatter_head *head,
+                                    void *element, const void *operand, const void *identity,
+                                    void *old, void *work) {
+    const ptrdiff_t distance = teff_scatter_distance(head->state);
+    void *const own = (char *)element + distance;
+    if (__builtin_expect(distance == TEFF_SCATTER_NO_COPY, 0)) {
+        teff_atomic_apply(job, element, operand, old, work);
+    } else if (job->op == TEFF_OP_ADD || !distance) {
+        teff_atomic_step(job, own, operand);
+    } else {
+        __builtin_memcpy(work, own, job->size);
+        teff_scatter_recode(work, identity, job->size);
+        teff_atomic_step(job, work, operand);
+        teff_scatter_recode(work, identity, job->size);
+        __builtin_memcpy(own, work, job->size);
+    }
+}
+
+#endif
+
+#define TEFF_SCATTER_OP_(s) ((teff_operation)sizeof *(s).teff_operation)
+
+#define TEFF_SCATTER_NEW_(s, S, view, strategy)                                                \
+    __extension__({                                                                            \
+        S s = {.target = view};                                                                \
+        _Static_assert(TEFF_SCATTER_OP_(s) <= TEFF_OP_MUL ||                                   \
+                           TEFF_TYPE_OF_(*s.target.data) < teff_type_of_cfloat,                \
+                       "complex numbers have no minimum or maximum");                          \
+        s.head = teff_scatter_create(teff_view_erase(s.target), TEFF_TYPE_OF_(*s.target.data), \
+                                     TEFF_SCATTER_OP_(s), strategy);                           \
+        s.head.state ? s : (S){.head.state = NULL};                                            \
+    })
+
+#define TEFF_SCATTER_UPDATE_(s, ...) TEFF_SCATTER_JOIN_(s, __VA_ARGS__)
+#define TEFF_SCATTER_JOIN_(s, scatter, ...)                                                        \
+    __extension__({                                                                                \
+        const __auto_type s = &(scatter);                                                          \
+        const __auto_type s##_element =                                                            \
+            TEFF_ADDRESS_OF_(s##_view, s->target TEFF_PP_EACH(TEFF_AFTER_COMMA_, __VA_ARGS__));    \
+        TEFF_VALUE_TYPE_OF(*s##_element)                                                           \
+        s##_operand = TEFF_PP_FIRST(__VA_ARGS__),                                                  \
+        s##_old, s##_work,                                                                         \
+        s##_identity = TEFF_BY_TYPE(TEFF_ARITHMETIC_TYPES, teff_identity_,                         \
+                                    s##_operand)(TEFF_SCATTER_OP_(*s));                            \
+        static const teff_atomic_job s##_job = {                                                   \
+            sizeof s##_operand,                                                                    \
+            __alignof__(s##_operand),                                                              \
+            TEFF_SCATTER_OP_(*s),                                                                  \
+            TEFF_TYPE_OF_(s##_operand),                                                            \
+            TEFF_BY_TYPE(TEFF_ARITHMETIC_TYPES, teff_operate_, s##_operand),                       \
+            NULL,                                                                                  \
+            false};                                                                                \
+        teff_scatter_apply(&s##_job, &s->head, s##_element, &s##_operand, &s##_identity, &s##_old, \
+                           &s##_work);                                                             \
+    })
+#define TEFF_ADDRESS_OF_(...) TEFF_ADDRESS_(__VA_ARGS__)
+#define TEFF_AFTER_COMMA_(first, x) , x

@@ -1,0 +1,39 @@
+/* Gives the scatter views among a launch's arguments their caches in shared memory. */
+#include "backend/gpu/plan.h"
+#include "core/arithmetic.h"
+
+#include <string.h>
+#include <teff/scatter.h>
+
+enum {
+    SHARED_BYTES = 48 << 10, /* what a block may have on every GPU */
+    WHOLE_BYTES = 32 << 10,  /* the largest target that is cached whole */
+    PARTIAL_LINES = 64       /* for a larger one; must be a power of two */
+};
+
+void teff_gpu_plan_scatters(const teff_job *job, teff_gpu_plan *plan, char *args) {
+    const teff_entry *const entry = job->kernel->entry;
+    bool all_whole = true, any = false;
+    for (int k = 0; k < entry->scatter_count; k++) {
+        teff_scatter_head head;
+        memcpy(&head, args + entry->scatters[k], sizeof head);
+        const bool whole = head.count * head.size <= WHOLE_BYTES;
+        const size_t lines = whole ? (size_t)divide_up(head.count, TEFF_CACHE_LINE) : PARTIAL_LINES;
+        const size_t offset = round_up(plan->shared_bytes, 16),
+                     end = offset + teff_gpu_cache_tag_bytes(lines) +
+                           lines * TEFF_CACHE_LINE * head.size;
+        if (head.strategy != TEFF_SCATTER_DUPLICATED || !teff_gpu_can_cache(head.type) ||
+            head.count > UINT32_MAX || end > SHARED_BYTES)
+            continue;
+        head.cache_lines = (uint16_t)lines;
+        head.cache_offset = (uint16_t)offset;
+        memcpy(args + entry->scatters[k], &head, sizeof head);
+        plan->shared_bytes = end;
+        all_whole &= whole;
+        any = true;
+    }
+    /* A whole copy is best joined once, by a block that has done much. A partial one needs a block
+     * whose iterations are neighbours. */
+    if (any && all_whole && job->kernel->loop->pattern == TEFF_PATTERN_FOR)
+        plan->blocks = (unsigned)min64(plan->blocks, entry->resident_blocks);
+}

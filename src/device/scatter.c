@@ -1,0 +1,119 @@
+/* Scatter views on the GPU. A block's private copy is a cache in shared memory: an update claims a
+ * line for its part of the target, lines are never evicted, and an update that finds no room goes
+ * straight to the target. A small target fits whole. The block joins its lines into the target as
+ * it ends, so there is nothing left to contribute. */
+#include "device/cell.h"
+
+#include <teff/detail/scatter_update.h>
+
+enum { PROBES = 3, PROBE_STEP = 21 };
+
+/* Each is one more than the number of the target's line that it holds, or 0. */
+TEFF_INLINE uint32_t *tags_of(uint32_t offset) { return (uint32_t *)(teff_gpu_shared() + offset); }
+
+TEFF_INLINE char *element_of(uint32_t offset, uint32_t lines, uint32_t element, uint32_t size) {
+    const uint32_t at = offset + (uint32_t)teff_gpu_cache_tag_bytes(lines) + element * size;
+    return teff_gpu_shared() + at;
+}
+
+/* Returns the slot that holds the line, or -1. */
+TEFF_INLINE int find_line(const teff_scatter_head *head, uint32_t line) {
+    if (head->count <= (int64_t)head->cache_lines * TEFF_CACHE_LINE)
+        return (int)line;
+    ROLLED for (uint32_t probe = 0; probe < PROBES; probe++) {
+        const uint32_t slot = (line + probe * PROBE_STEP) & (head->cache_lines - 1U);
+        uint32_t *const tag = tags_of(head->cache_offset) + slot;
+        uint64_t seen = teff_word_load(tag, sizeof *tag);
+        if (!seen)
+            seen = teff_word_swap_if(tag, sizeof *tag, 0, line + 1);
+        if (!seen || seen == line + 1)
+            return (int)slot;
+    }
+    return -1;
+}
+
+TEFF_DEVICE_INLINE void teff_scatter_apply(const teff_atomic_job *job,
+                                           const teff_scatter_head *head, void *element,
+                                           const void *operand, const void *identity TEFF_UNUSED,
+                                           void *old, void *work) {
+    if (teff_gpu_can_cache(job->type) && head->cache_lines) {
+        const uint32_t index = (uint32_t)((size_t)((char *)element - head->start) / job->size);
+        const int slot = find_line(head, index / TEFF_CACHE_LINE);
+        if (slot >= 0) {
+            teff_atomic_apply(job,
+                              element_of(head->cache_offset, head->cache_lines,
+                                         (uint32_t)slot * TEFF_CACHE_LINE + index % TEFF_CACHE_LINE,
+                                         (uint32_t)job->size),
+                              operand, old, work);
+            return;
+        }
+    }
+    teff_atomic_apply(job, element, operand, old, work);
+}
+
+/* teffcc calls these for each scatter view among a kernel's arguments, with a barrier between them
+ * and the loop. */
+void teff_gpu_scatter_begin(const teff_scatter_head *head),
+    teff_gpu_scatter_end(const teff_scatter_head *head);
+
+TEFF_DEVICE_INLINE void teff_gpu_scatter_begin(const teff_scatter_head *head) {
+    const uint32_t lines = head->cache_lines, thread = (uint32_t)teff_gpu_thread(),
+                   threads = (uint32_t)teff_gpu_threads();
+    const bool whole = head->count <= (int64_t)lines * TEFF_CACHE_LINE;
+    const uint64_t identities =
+        head->size == 8 ? head->identity : head->identity << 32 | head->identity;
+    uint64_t *const words = (uint64_t *)element_of(head->cache_offset, lines, 0, 0);
+    ROLLED for (uint32_t k = thread; k < lines; k += threads) tags_of(head->cache_offset)[k] =
+        whole ? k + 1 : 0;
+    ROLLED for (uint32_t k = thread; k < lines * TEFF_CACHE_LINE * head->size / 8; k += threads)
+        words[k] = identities;
+}
+
+static __attribute__((noinline)) void join_slowly(void *element, uint64_t operand, teff_type type,
+                                                  teff_operation op, size_t size) {
+    for (uint64_t before = teff_word_load(element, size), seen;; before = seen) {
+        uint64_t after = before;
+        switch (type) {
+        case teff_type_of_int: teff_operate_of_int(&after, &operand, op); break;
+        case teff_type_of_uint: teff_operate_of_uint(&after, &operand, op); break;
+        case teff_type_of_float: teff_operate_of_float(&after, &operand, op); break;
+        case teff_type_of_double: teff_operate_of_double(&after, &operand, op); break;
+        case teff_type_of_long:
+        case teff_type_of_llong: teff_operate_of_long(&after, &operand, op); break;
+        default: teff_operate_of_ulong(&after, &operand, op);
+        }
+        if (after == before || (seen = teff_word_swap_if(element, size, before, after)) == before)
+            return;
+    }
+}
+
+TEFF_INLINE void join_element(const teff_scatter_head *head, void *element, uint64_t bits) {
+    if (head->op != TEFF_OP_ADD)
+        join_slowly(element, bits, head->type, head->op, head->size);
+    else if (head->type == teff_type_of_double)
+        __atomic_fetch_add((double *)element, *(double *)&bits, __ATOMIC_RELAXED);
+    else if (head->type == teff_type_of_float)
+        __atomic_fetch_add((float *)element, *(float *)&bits, __ATOMIC_RELAXED);
+    else if (head->size == 8)
+        __atomic_fetch_add((uint64_t *)element, bits, __ATOMIC_RELAXED);
+    else
+        __atomic_fetch_add((uint32_t *)element, (uint32_t)bits, __ATOMIC_RELAXED);
+}
+
+TEFF_DEVICE_INLINE void teff_gpu_scatter_end(const teff_scatter_head *head) {
+    const uint32_t lines = head->cache_lines;
+    ROLLED for (uint32_t k = (uint32_t)teff_gpu_thread(); k < lines * TEFF_CACHE_LINE;
+                k += (uint32_t)teff_gpu_threads()) {
+        const uint32_t tag = tags_of(head->cache_offset)[k / TEFF_CACHE_LINE];
+        if (!tag)
+            continue;
+        const char *const cached = element_of(head->cache_offset, lines, k, head->size);
+        const uint64_t bits =
+            head->size == 8 ? *(const uint64_t *)cached : *(const uint32_t *)cached;
+        if (bits != head->identity)
+            join_element(head,
+                         head->start + ((size_t)(tag - 1) * TEFF_CACHE_LINE + k % TEFF_CACHE_LINE) *
+                                           head->size,
+                         bits);
+    }
+}

@@ -1,0 +1,80 @@
+/* The out-of-line parts of atomics on the CPU. */
+#include "core/arithmetic.h"
+#include "core/clock.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <string.h>
+#include <teff/detail/atomic_host.h>
+
+enum {
+    LOCK_BITS = 16,
+    FIRST_WAIT_NS = 250,     /* a few trips of a cache line between cores */
+    LONGEST_WAIT_NS = 16000, /* enough for dozens of waiters not to disturb the one that works */
+    CALM_NS = 20000          /* with no failure for this long, contention is over */
+};
+
+static bool locks[1 << LOCK_BITS];
+
+static bool *lock_of(const void *object) {
+    return &locks[(uintptr_t)object * 0x9e3779b97f4a7c15U >> (64 - LOCK_BITS)];
+}
+
+static void free_all_locks(void) { memset(locks, 0, sizeof locks); }
+
+/* Atomics need no teff_init, and a lock's holder does not exist in a forked child. */
+__attribute__((constructor)) static void handle_fork(void) {
+    pthread_atfork(NULL, NULL, free_all_locks);
+}
+
+static __thread struct {
+    const void *object;
+    uint64_t seen;
+    int64_t wait, ended;
+} failure __attribute__((tls_model("initial-exec")));
+
+/* Twice as long as the last time, if that was lately. */
+static void wait_longer(void) {
+    const int64_t now = teff_nanoseconds();
+    failure.wait =
+        now - failure.ended > CALM_NS ? FIRST_WAIT_NS : min64(2 * failure.wait, LONGEST_WAIT_NS);
+    do
+        teff_cpu_pause();
+    while ((failure.ended = teff_nanoseconds()) < now + failure.wait);
+}
+
+bool teff_atomic_back_off(const void *object, uint64_t seen) {
+    const bool contended = failure.object == object && failure.seen != seen;
+    failure.object = object;
+    failure.seen = seen;
+    if (contended)
+        wait_longer();
+    return contended;
+}
+
+void teff_atomic_lock(const void *object) {
+    bool *const lock = lock_of(object);
+    for (int tries = 1; __atomic_exchange_n(lock, true, __ATOMIC_ACQUIRE); tries++) {
+        wait_longer();
+        if (tries % 8 == 0) /* the holder may not be running */
+            sched_yield();
+    }
+}
+
+void teff_atomic_unlock(const void *object) {
+    __atomic_store_n(lock_of(object), false, __ATOMIC_RELEASE);
+}
+
+/* Intel and AMD both promise that an aligned 16-byte load is atomic on processors with AVX. */
+teff_bits teff_bits_load16(const void *object) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx")) {
+        uint64_t __attribute__((vector_size(16))) both;
+        __asm__ volatile("vmovdqa (%1), %0" : "=x"(both) : "r"(object) : "memory");
+        return (teff_bits){both[0], both[1]};
+    }
+#endif
+    void *writable;
+    memcpy((void *)&writable, (const void *)&object, sizeof object);
+    return teff_bits_swap_if(writable, 16, (teff_bits){0, 0}, (teff_bits){0, 0});
+}

@@ -1,0 +1,202 @@
+/* Scatter views: the choice of strategy, and the private copies on the CPU.
+ *
+ * Updates mark nothing as dirty. A copy is anonymous memory in which zero means "no update", so the
+ * pages that a thread never writes stay the kernel's one shared zero page: they take no memory, and
+ * the merge passes over them at the speed of the cache. */
+#include "core/arithmetic.h"
+#include "core/owner.h"
+#include "view/view.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <teff/detail/seat.h>
+#include <teff/kernel.h>
+#include <teff/scatter.h>
+
+enum {
+    MOST_COPY_BYTES = 1 << 30, /* for all the copies of one scatter view */
+    HUGE_COPY_BYTES = 1 << 20,
+    BLOCK = 256,     /* bytes that are checked for updates together */
+    STRIP = 16 << 10 /* of the target, which stays in cache while each copy is joined into it */
+};
+
+typedef struct teff_scatter_state {
+    teff_scatter_head head;
+    teff_view target;
+    unsigned lifetime;
+    char *copies;
+    size_t stride;
+    int copy_count;
+    bool used[]; /* for each copy: since the last merge */
+} state;
+
+ptrdiff_t teff_scatter_distance(state *s) {
+    const int rank = teff_this_seat.rank;
+    if (teff_this_seat.space != s->target.head.space)
+        return TEFF_SCATTER_NO_COPY;
+    if (rank >= s->copy_count)
+        return s->head.strategy == TEFF_SCATTER_PLAIN ? 0 : TEFF_SCATTER_NO_COPY;
+    if (!s->used[rank])
+        s->used[rank] = true;
+    return (ptrdiff_t)((uintptr_t)s->copies + (size_t)rank * s->stride - (uintptr_t)s->head.start);
+}
+
+TEFF_INLINE bool is_zero(const char *bytes, size_t size) {
+    uint64_t any = 0;
+    for (size_t at = 0; at < size; at += 8)
+        any |= teff_bits_of(bytes + at, size < 8 ? size : 8).low;
+    return !any;
+}
+
+/* Joins the updated elements of a copy into the target, and empties them. Nothing else of the
+ * target is written, so gaps in it are safe. The copy is padded to whole blocks. */
+TEFF_INLINE void merge_run(char *target, char *copy, size_t bytes, size_t size,
+                           teff_arithmetic *operate, teff_operation op, const void *identity,
+                           void *work) {
+    for (size_t block = 0; block < bytes; block += BLOCK) {
+        if (is_zero(copy + block, BLOCK))
+            continue;
+        for (size_t at = block; at < block + BLOCK; at += size)
+            if (!is_zero(copy + at, size)) {
+                memcpy(work, copy + at, size);
+                if (op != TEFF_OP_ADD)
+                    teff_scatter_recode(work, identity, size);
+                operate(target + at, work, op);
+            }
+        memset(copy + block, 0, BLOCK);
+    }
+}
+
+#define DEFINE_TYPED(c, tag, T, ...)                                                              \
+    TEFF_CALLER void merge_##tag(char *target, char *copy, size_t bytes, teff_operation op) {     \
+        T identity = teff_identity_##tag(op), work;                                               \
+        if (op == TEFF_OP_ADD)                                                                    \
+            merge_run(target, copy, bytes, sizeof(T), teff_operate_##tag, TEFF_OP_ADD, &identity, \
+                      &work);                                                                     \
+        else if (op <= TEFF_OP_MAX)                                                               \
+            merge_run(target, copy, bytes, sizeof(T), teff_operate_##tag, op, &identity, &work);  \
+    }                                                                                             \
+    static uint64_t identity_##tag(teff_operation op) {                                           \
+        return teff_bits_of(&(T){teff_identity_##tag(op)}, sizeof(T)).low;                        \
+    }
+TEFF_ARITHMETIC_TYPES(DEFINE_TYPED, ~)
+
+#define LIST_TYPED(c, tag, ...) {merge_##tag, identity_##tag},
+static const struct {
+    void (*merge)(char *target, char *copy, size_t bytes, teff_operation op);
+    uint64_t (*identity)(teff_operation op);
+} typed[] = {TEFF_ARITHMETIC_TYPES(LIST_TYPED, ~)};
+
+static int64_t bytes_of(const state *s) { return s->head.count * s->head.size; }
+
+TEFF_FOR(TEFF_HOST_ONLY(merge_strips), strip, (const state *, s), (const bool *, used)) {
+    const int64_t offset = strip * STRIP;
+    for (int rank = 0; rank < s->copy_count; rank++)
+        if (used[rank])
+            typed[s->head.type].merge(s->head.start + offset,
+                                      s->copies + (size_t)rank * s->stride + offset,
+                                      (size_t)min64(STRIP, bytes_of(s) - offset), s->head.op);
+}
+
+teff_status teff_scatter_merge(state *s) {
+    if (!s)
+        return teff_fail(TEFF_ERROR_ARGUMENT, "teff_scatter_contribute: the scatter view is null: "
+                                              "it was never made, or has been released");
+    teff_space space = s->target.head.space;
+    TEFF_TRY(teff_space_check(space, "teff_scatter_contribute"));
+    if (!s->copy_count)
+        return TEFF_OK;
+    TEFF_TRY(teff_fence(space));
+    if (!memchr(s->used, true, (size_t)s->copy_count))
+        return TEFF_OK;
+    TEFF_TRY(merge_strips(teff_range(space, 0, divide_up(bytes_of(s), STRIP)), s, s->used));
+    memset(s->used, 0, (size_t)s->copy_count);
+    return TEFF_OK;
+}
+
+static void destroy(void *pointer, void *unused) {
+    (void)unused;
+    state *const s = pointer;
+    if (s->lifetime == teff_lifetime())
+        teff_scatter_merge(s);
+    if (s->copies)
+        munmap(s->copies, (size_t)s->copy_count * s->stride);
+    teff_owner_release(s->target.head.owner);
+    free(s);
+}
+
+static teff_scatter_strategy choose(const struct teff_instance *space, int affordable) {
+    if (space->concurrency == 1)
+        return TEFF_SCATTER_PLAIN;
+    return !space->backend->is_host || affordable == space->concurrency ? TEFF_SCATTER_DUPLICATED
+                                                                        : TEFF_SCATTER_ATOMIC;
+}
+
+static teff_status check_request(const teff_view *target, teff_scatter_strategy strategy) {
+    TEFF_TRY(teff_view_check(target, "teff_scatter_new"));
+    const struct teff_instance *const space = target->head.space;
+    if ((unsigned)strategy > TEFF_SCATTER_PLAIN)
+        return teff_fail(TEFF_ERROR_ARGUMENT, "teff_scatter_new: %d is no teff_scatter_strategy",
+                         (int)strategy);
+    if (strategy == TEFF_SCATTER_PLAIN && space->concurrency > 1)
+        return teff_fail(TEFF_ERROR_ARGUMENT,
+                         "teff_scatter_new: TEFF_SCATTER_PLAIN is for one thread, but '%s' is on "
+                         "'%s', which has %d",
+                         teff_view_name(target), space->backend->name, space->concurrency);
+    return TEFF_OK;
+}
+
+static state *make_state(teff_scatter_head head, const teff_view *target, int copy_count,
+                         size_t stride) {
+    const size_t bytes = (size_t)copy_count * stride;
+    char *const copies =
+        bytes ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+              : NULL;
+    state *const s = copies == MAP_FAILED ? NULL : calloc(1, sizeof *s + (size_t)copy_count);
+    if (!s) {
+        if (copies && copies != MAP_FAILED)
+            munmap(copies, bytes);
+        teff_fail(TEFF_ERROR_MEMORY,
+                  "teff_scatter_new: the host does not have %zu bytes for copies of '%s'", bytes,
+                  teff_view_name(target));
+        return NULL;
+    }
+    if (copies && stride >= HUGE_COPY_BYTES)
+        madvise(copies, bytes, MADV_HUGEPAGE);
+    *s = (state){head, teff_view_retained(*target), teff_lifetime(), copies, stride, copy_count};
+    return s;
+}
+
+teff_scatter_head teff_scatter_create(teff_view target, teff_type type, teff_operation op,
+                                      teff_scatter_strategy strategy) {
+    if (check_request(&target, strategy))
+        return (teff_scatter_head){0};
+    const struct teff_instance *const space = target.head.space;
+    const teff_footprint span = teff_view_elements(target) ? teff_view_footprint(&target)
+                                                           : (teff_footprint){target.data, 0};
+    const size_t stride = round_up(span.bytes, BLOCK) + BLOCK;
+    /* If not every thread can have a copy, the rest update the target atomically. */
+    const int affordable = space->backend->is_host
+                               ? (int)min64(space->concurrency, (int64_t)(MOST_COPY_BYTES / stride))
+                               : 0;
+    strategy = strategy ? strategy : choose(space, affordable);
+    teff_scatter_head head = {.start = span.start,
+                              .count = (int64_t)(span.bytes / target.element_size),
+                              .identity = typed[type].identity(op),
+                              .type = (uint8_t)type,
+                              .op = (uint8_t)op,
+                              .size = (uint8_t)target.element_size,
+                              .strategy = (uint8_t)strategy};
+    head.state =
+        make_state(head, &target, strategy == TEFF_SCATTER_DUPLICATED ? affordable : 0, stride);
+    head.owner = teff_shared_make(head.state, destroy, NULL).owner;
+    if (head.state && !head.owner)
+        destroy(head.state, NULL);
+    return head.owner ? head : (teff_scatter_head){0};
+}
+
+void teff_scatter_drop(teff_scatter_head *head, size_t bytes) {
+    teff_owner_release(head->owner);
+    memset(head, 0, bytes);
+}
