@@ -47,6 +47,7 @@ TEFF_REDUCER(add_quads, quad, into, next, {{0}}) {
 
 ADDS(int, int, teff_atomic_add(p, 1), x)
 SPREAD(double, double, teff_atomic_add(p, 1), x)
+#undef complex
 SPREAD(complex, double _Complex, teff_atomic_add(p, __builtin_complex(1.0, 2.0)),
        cimag(x) - creal(x))
 SPREAD(struct32, quad, (void)teff_atomic_fetch_join(add_quads, p, {{1, 2, 3, 4}}),

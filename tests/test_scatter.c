@@ -50,12 +50,12 @@ static int64_t row_of(int64_t i, int64_t rows) {
         }                                                                                          \
     }                                                                                              \
     TEST(name) {                                                                                   \
-        EACH_STRATEGY(strategy)                                                                    \
-        for (teff_layout layout = TEFF_ROW_MAJOR; layout <= TEFF_COLUMN_MAJOR; layout++) {         \
-            name##_check(strategy, layout, 1);                                                     \
-            name##_check(strategy, layout, 37);                                                    \
-            name##_check(strategy, layout, 20011);                                                 \
-        }                                                                                          \
+        EACH_STRATEGY (strategy)                                                                   \
+            for (teff_layout layout = TEFF_ROW_MAJOR; layout <= TEFF_COLUMN_MAJOR; layout++) {     \
+                name##_check(strategy, layout, 1);                                                 \
+                name##_check(strategy, layout, 37);                                                \
+                name##_check(strategy, layout, 20011);                                             \
+            }                                                                                      \
     }
 
 #define SIGNED ((int)(mix((uint64_t)i + 99) % 101) - 50)
@@ -86,7 +86,7 @@ TEFF_SCAN(tally_finals, i, TEFF_SUM(int), count, final, (teff_int_1d_sum, by_col
 }
 
 TEST(wrapped_arrays_rank_zero_and_other_patterns) {
-    EACH_STRATEGY(strategy) {
+    EACH_STRATEGY (strategy) {
         int *all = zeroed(sizeof(int)), *columns = zeroed(5 * sizeof(int)), count;
         teff_int_0d_sum first = teff_scatter_new(
             teff_int_0d_sum, teff_view_wrap(teff_int_0d, space, all, ()), strategy);
@@ -120,6 +120,19 @@ TEST(updates_from_another_host_space_are_safe) {
     teff_scatter_update(s, 4, 0);
     teff_scatter_contribute(s);
     assert_int_equal(TEFF_AT(v, 0), 200034);
+}
+
+TEFF_SCATTER_TYPE(int_maxima, teff_int_1d, MAX);
+TEFF_FOR(offer, i, (int_maxima, s)) { teff_scatter_update(s, (int)i, i & 1); }
+
+TEST(threads_without_a_copy_share_one) {
+    TEFF_SCOPED teff_int_1d v = teff_view_new(teff_int_1d, teff_get_space("threads"), "v", (2));
+    teff_view_fill(v, -5000);
+    TEFF_SCOPED int_maxima s = teff_scatter_new(int_maxima, v, TEFF_SCATTER_DUPLICATED);
+    offer(teff_range(teff_get_space("serial"), -900, -99), s);
+    offer(teff_range(teff_get_space("threads"), -900, -100), s);
+    teff_scatter_contribute(s);
+    assert_true(TEFF_AT(v, 0) == -100 && TEFF_AT(v, 1) == -101);
 }
 
 TEST(plain_needs_one_thread) {
@@ -160,5 +173,5 @@ TEST(a_huge_target_on_many_threads) {
 TEST_MAIN(run_on_each_space, sum_of_doubles, sum_of_floats, sum_of_ints, sum_of_longs, sum_of_bytes,
           sum_of_complex, product_of_doubles, product_of_unsigned, min_of_floats, min_of_shorts,
           max_of_doubles, max_of_longs, wrapped_arrays_rank_zero_and_other_patterns,
-          updates_from_another_host_space_are_safe, plain_needs_one_thread,
-          a_huge_target_on_many_threads)
+          updates_from_another_host_space_are_safe, threads_without_a_copy_share_one,
+          plain_needs_one_thread, a_huge_target_on_many_threads)

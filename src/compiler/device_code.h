@@ -23,6 +23,7 @@ typedef struct kernels {
 typedef struct device_code {
     kernels kernels;
     bytes ptx[ARCHITECTURES]; /* empty without kernels, or where the one before serves */
+    bool needs_globals;
 } device_code;
 
 /* Ends teffcc if a kernel cannot run on a GPU. */

@@ -39,7 +39,7 @@ const char *compile_image(const device_code *code, bool is_runtime) {
             write_quoted(file, code->ptx[k]);
             fputs(",\n", file);
         }
-    fputs("};\n", file);
+    fprintf(file, ".needs_globals = %d};\n", code->needs_globals);
     for (size_t k = 0; k < code->kernels.count; k++)
         write_entry(file, &code->kernels.items[k], k);
     /* Weak, so that a program that does not use teff does not come to depend on it. The priority

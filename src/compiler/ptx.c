@@ -125,6 +125,7 @@ void emit_ptx(LLVMModuleRef module, device_code *code) {
     forget_host_everywhere(module);
     keep_only_kernels(module);
     LLVMValueRef globals = LLVMGetNamedGlobal(module, TEFF_GPU_GLOBALS);
+    code->needs_globals = globals != NULL;
     if (globals) {
         LLVMSetLinkage(globals, LLVMExternalLinkage);
         LLVMSetGlobalConstant(globals, false);

@@ -7,8 +7,8 @@
 enum {
     /* It takes this many lanes on one address for combining to beat the hardware's own add. */
     CROWD_FOR_INSTRUCTION = 4,
-    WAIT_STEP_NS = 64,
-    LONGEST_WAIT_NS = 16384
+    WAIT_STEP_NS = 32,
+    LONGEST_WAIT_NS = 32768
 };
 
 TEFF_INLINE bool is_native(const void *object, size_t size, size_t align) {
@@ -116,8 +116,9 @@ TEFF_INLINE bool can_combine(const teff_atomic_job *job) {
 }
 
 TEFF_INLINE void shuffle(size_t size, uint32_t lanes, cell *to, const cell *from, int source) {
-    UNROLLED for (size_t w = 0; w < (size + 3) / 4; w++) to->word[w] =
-        teff_gpu_shuffle(lanes, from->word[w], source);
+    UNROLLED
+    for (size_t w = 0; w < (size + 3) / 4; w++)
+        to->word[w] = teff_gpu_shuffle(lanes, from->word[w], source);
 }
 
 TEFF_INLINE int highest(uint32_t lanes) {
@@ -137,7 +138,8 @@ TEFF_INLINE void scan_groups(const teff_atomic_job *job, uint32_t active, int pr
                              cell *operand) {
     teff_atomic_job combine = *job;
     combine.op = job->op == TEFF_OP_SUB ? TEFF_OP_ADD : job->op;
-    ROLLED while (teff_gpu_ballot(active, previous >= 0)) {
+    ROLLED
+    while (teff_gpu_ballot(active, previous >= 0)) {
         const int source = previous >= 0 ? previous : lane();
         cell left;
         shuffle(job->size, active, &left, operand, source);
@@ -190,12 +192,11 @@ TEFF_INLINE void apply_in_turn(const teff_atomic_job *job, void *object, const v
         crowded
             ? __builtin_popcount(teff_gpu_match(active, (uintptr_t)object) & ((1U << lane()) - 1))
             : 0;
-    ROLLED do {
+    ROLLED
+    do {
         if (ahead-- == 0)
             apply_alone(job, object, operand, old, work);
-    }
-    while (crowded && teff_gpu_ballot(active, ahead >= 0))
-        ;
+    } while (crowded && teff_gpu_ballot(active, ahead >= 0));
 }
 
 TEFF_DEVICE_INLINE void teff_atomic_apply(const teff_atomic_job *job, void *object,

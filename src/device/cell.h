@@ -39,8 +39,9 @@ TEFF_INLINE void cell_join(const teff_reducer *r, cell *into, const void *next) 
 }
 
 TEFF_INLINE void cell_shuffle(const teff_reducer *r, cell *to, const cell *from, int source) {
-    UNROLLED for (int w = 0; w < teff_gpu_words(r); w++) to->word[w] =
-        teff_gpu_shuffle(TEFF_ALL_LANES, from->word[w], source);
+    UNROLLED
+    for (int w = 0; w < teff_gpu_words(r); w++)
+        to->word[w] = teff_gpu_shuffle(TEFF_ALL_LANES, from->word[w], source);
 }
 
 /* The cell of warp k in shared memory; k = TEFF_WARPS is the block's. */
@@ -52,14 +53,16 @@ TEFF_INLINE char *shared_cell(const teff_reducer *r, int k) {
 TEFF_INLINE uint64_t tagged(uint32_t tag, uint32_t word) { return (uint64_t)tag << 32 | word; }
 
 TEFF_INLINE void cell_send(const teff_reducer *r, uint64_t *to, uint32_t tag, const cell *value) {
-    UNROLLED for (int w = 0; w < teff_gpu_words(r); w++)
+    UNROLLED
+    for (int w = 0; w < teff_gpu_words(r); w++)
         teff_gpu_store(to + w, tagged(tag, value->word[w]));
 }
 
 /* Returns the tag, or 0 if the words have different ones because they are being written. */
 TEFF_INLINE uint32_t cell_receive(const teff_reducer *r, cell *value, const uint64_t *from) {
     uint32_t tag = 0;
-    UNROLLED for (int w = 0; w < teff_gpu_words(r); w++) {
+    UNROLLED
+    for (int w = 0; w < teff_gpu_words(r); w++) {
         const uint64_t word = teff_gpu_load(from + w);
         value->word[w] = (uint32_t)word;
         tag = w == 0 || tag == word >> 32 ? (uint32_t)(word >> 32) : 0;

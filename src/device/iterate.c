@@ -15,12 +15,15 @@ TEFF_INLINE void iterate_range(const teff_loop *loop, const teff_gpu_launch *lau
     const uint64_t stride = (uint32_t)teff_gpu_blocks() * span;
     uint64_t offset = (uint32_t)teff_gpu_block() * span + thread;
     if (unroll) {
-        ROLLED for (; offset + span - TEFF_BLOCK < count; offset += stride) {
-            UNROLLED for (uint64_t k = 0; k < TEFF_UNROLL; k++)
+        ROLLED
+        for (; offset + span - TEFF_BLOCK < count; offset += stride) {
+            UNROLLED
+            for (uint64_t k = 0; k < TEFF_UNROLL; k++)
                 step_at(loop, launch, args, offset + k * TEFF_BLOCK, value);
         }
     }
-    ROLLED for (; offset < count; offset += unroll ? TEFF_BLOCK : stride)
+    ROLLED
+    for (; offset < count; offset += unroll ? TEFF_BLOCK : stride)
         step_at(loop, launch, args, offset, value);
 }
 
@@ -29,7 +32,8 @@ TEFF_INLINE void step_in_box(const teff_loop *loop, bool column_major, const voi
                              const int64_t *position, int64_t slowest, void *value) {
     const int last = loop->rank - 1;
     int64_t index[TEFF_BOX_MAX_RANK];
-    UNROLLED for (int d = 0; d <= last; d++) {
+    UNROLLED
+    for (int d = 0; d <= last; d++) {
         const int64_t forward = d == last ? slowest : position[d],
                       backward = d == 0 ? slowest : position[last - d];
         index[d] = column_major ? forward : backward;
@@ -45,18 +49,21 @@ TEFF_INLINE void iterate_box(const teff_loop *loop, const teff_gpu_launch *launc
     const teff_gpu_dimension *const dimension = launch->dimension;
     const uint32_t layers = (uint32_t)launch->items;
     uint32_t within[TEFF_BOX_MAX_RANK], layer = thread;
-    UNROLLED for (int d = 0; d < last; d++) {
+    UNROLLED
+    for (int d = 0; d < last; d++) {
         within[d] = layer % dimension[d].tile;
         layer /= dimension[d].tile;
     }
     if (layer >= layers)
         return;
-    ROLLED for (uint64_t tile = (uint32_t)teff_gpu_block(); tile < (uint64_t)launch->count;
-                tile += (uint32_t)teff_gpu_blocks()) {
+    ROLLED
+    for (uint64_t tile = (uint32_t)teff_gpu_block(); tile < (uint64_t)launch->count;
+         tile += (uint32_t)teff_gpu_blocks()) {
         int64_t position[TEFF_BOX_MAX_RANK];
         uint64_t rest = tile;
         bool inside = true;
-        UNROLLED for (int d = 0; d < last; d++) {
+        UNROLLED
+        for (int d = 0; d < last; d++) {
             const uint64_t offset = rest % dimension[d].tiles * dimension[d].tile + within[d];
             rest /= dimension[d].tiles;
             inside &= offset < (uint64_t)dimension[d].extent;
@@ -70,23 +77,27 @@ TEFF_INLINE void iterate_box(const teff_loop *loop, const teff_gpu_launch *launc
         const int64_t first = dimension[last].begin + (int64_t)offset;
         uint32_t k = layer;
         if (unroll) {
-            ROLLED for (; k + (TEFF_UNROLL - 1) * layers < depth; k += TEFF_UNROLL * layers) {
-                UNROLLED for (uint32_t u = 0; u < TEFF_UNROLL; u++) step_in_box(
-                    loop, launch, args, position, first + k + (int64_t)u * layers, value);
+            ROLLED
+            for (; k + (TEFF_UNROLL - 1) * layers < depth; k += TEFF_UNROLL * layers) {
+                UNROLLED
+                for (uint32_t u = 0; u < TEFF_UNROLL; u++)
+                    step_in_box(loop, column_major, args, position, first + k + (int64_t)u * layers,
+                                value);
             }
         }
-        ROLLED for (; k < depth; k += layers)
+        ROLLED
+        for (; k < depth; k += layers)
             step_in_box(loop, column_major, args, position, first + k, value);
     }
 }
 
+/* A box's order is passed as a constant, so that the other indices' terms leave the loop. */
 TEFF_DEVICE_INLINE void teff_gpu_iterate(const teff_loop *loop, const teff_gpu_launch *launch,
                                          const void *args, unsigned traits, int thread,
                                          void *value) {
     if (loop->rank == 1)
         iterate_range(loop, launch, args, teff_gpu_unrolls(loop, traits), (uint32_t)thread, value);
-    else if (launch->column_major) /* as a constant, so that the other indices' terms leave the loop
-                                    */
+    else if (launch->column_major)
         iterate_box(loop, launch, args, true, teff_gpu_unrolls(loop, traits), (uint32_t)thread,
                     value);
     else

@@ -39,9 +39,18 @@ void teff_gpu_store_system(uint64_t *to, uint64_t word) {
     __asm__ volatile("st.relaxed.sys.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
 }
 
+/* Sleepers wake on multiples of their period, so after one long sleep they would all retry at the
+ * same instant and only one would win. A long wait is therefore a random number of short ones. */
 void teff_gpu_yield(uint32_t nanoseconds) {
-    if (nanoseconds)
-        __asm__ volatile("nanosleep.u32 %0;" ::"r"(nanoseconds));
+    enum { NAP_NS = 128 };
+    uint32_t naps = nanoseconds != 0;
+    if (nanoseconds > NAP_NS)
+        naps +=
+            ((uint32_t)__nvvm_read_ptx_sreg_clock() * 0x9e3779b9U >> 24) * (nanoseconds / NAP_NS) >>
+            8;
+#pragma nounroll
+    for (; naps; naps--)
+        __asm__ volatile("nanosleep.u32 %0;" ::"r"(nanoseconds < NAP_NS ? nanoseconds : NAP_NS));
 }
 
 void teff_gpu_fence_sequential(void) { __asm__ volatile("fence.sc.gpu;" ::: "memory"); }

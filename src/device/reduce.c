@@ -30,12 +30,15 @@ TEFF_INLINE uint64_t *result_of(const teff_reducer *r, const teff_gpu_launch *la
 
 /* Joins this thread's share of the other blocks' results, and clears them for the next launch. */
 TEFF_INLINE void collect(const teff_reducer *r, const teff_gpu_launch *launch, cell *value) {
-    ROLLED for (int block = teff_gpu_thread(); block < teff_gpu_blocks() - 1; block += TEFF_BLOCK) {
+    ROLLED
+    for (int block = teff_gpu_thread(); block < teff_gpu_blocks() - 1; block += TEFF_BLOCK) {
         cell other;
         while (!cell_receive(r, &other, result_of(r, launch, block)))
             teff_gpu_yield(0);
         r->join(value, &other);
-        UNROLLED for (int w = 0; w < teff_gpu_words(r); w++) result_of(r, launch, block)[w] = 0;
+        UNROLLED
+        for (int w = 0; w < teff_gpu_words(r); w++)
+            result_of(r, launch, block)[w] = 0;
     }
 }
 

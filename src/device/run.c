@@ -33,7 +33,8 @@ TEFF_DEVICE_INLINE void teff_gpu_deliver(const teff_reducer *reducer, const teff
     if (launch->to_mailbox) {
         if (traits & TEFF_TRAIT_WRITES)
             teff_gpu_fence_system();
-        UNROLLED for (int w = 0; w < teff_gpu_words(reducer); w++)
+        UNROLLED
+        for (int w = 0; w < teff_gpu_words(reducer); w++)
             teff_gpu_store_system((uint64_t *)launch->result + w, tagged(1, result->word[w]));
     } else if (launch->result) {
         __builtin_memcpy(launch->result, result, reducer->size);

@@ -67,7 +67,8 @@ TEFF_INLINE void look_back_over_groups(const scan *s, uint32_t group, cell *pref
             break;
     }
     cell_shuffle(s->r, prefix, &seen, latest);
-    ROLLED for (int source = latest + 1; source < TEFF_WARP; source++) {
+    ROLLED
+    for (int source = latest + 1; source < TEFF_WARP; source++) {
         cell next;
         cell_shuffle(s->r, &next, &seen, source);
         s->r->join(prefix, &next);
@@ -115,8 +116,10 @@ TEFF_INLINE char *item(const scan *s, int k) {
 TEFF_INLINE void gather(const scan *s, int64_t first, int count, bool unroll) {
     int k = lane();
     if (unroll) {
-        ROLLED for (; k + (BATCH - 1) * TEFF_WARP < count; k += BATCH * TEFF_WARP) {
-            UNROLLED for (int u = 0; u < BATCH * TEFF_WARP; u += TEFF_WARP) {
+        ROLLED
+        for (; k + (BATCH - 1) * TEFF_WARP < count; k += BATCH * TEFF_WARP) {
+            UNROLLED
+            for (int u = 0; u < BATCH * TEFF_WARP; u += TEFF_WARP) {
                 cell value;
                 cell_init(s->r, &value);
                 s->loop->step(s->args, &(int64_t){first + k + u}, &value, false);
@@ -124,7 +127,8 @@ TEFF_INLINE void gather(const scan *s, int64_t first, int count, bool unroll) {
             }
         }
     }
-    ROLLED for (; k < TEFF_WARP * s->items; k += TEFF_WARP) {
+    ROLLED
+    for (; k < TEFF_WARP * s->items; k += TEFF_WARP) {
         cell value;
         cell_init(s->r, &value);
         if (k < count)
@@ -170,15 +174,18 @@ TEFF_INLINE void accumulate(const scan *s, uint32_t tile) {
 TEFF_INLINE void finish(const scan *s, int64_t first, int count, bool unroll, cell *value) {
     int k = lane();
     if (unroll) {
-        ROLLED for (; k + (BATCH - 1) * TEFF_WARP < count; k += BATCH * TEFF_WARP) {
-            UNROLLED for (int u = 0; u < BATCH * TEFF_WARP; u += TEFF_WARP) {
+        ROLLED
+        for (; k + (BATCH - 1) * TEFF_WARP < count; k += BATCH * TEFF_WARP) {
+            UNROLLED
+            for (int u = 0; u < BATCH * TEFF_WARP; u += TEFF_WARP) {
                 teff_gpu_iteration();
                 cell_copy(s->r, value, item(s, k + u));
                 s->loop->step(s->args, &(int64_t){first + k + u}, value, true);
             }
         }
     }
-    ROLLED for (; k < count; k += TEFF_WARP) {
+    ROLLED
+    for (; k < count; k += TEFF_WARP) {
         cell_copy(s->r, value, item(s, k));
         s->loop->step(s->args, &(int64_t){first + k}, value, true);
     }

@@ -18,9 +18,13 @@ TEFF_INLINE char *element_of(uint32_t offset, uint32_t lines, uint32_t element, 
 
 /* Returns the slot that holds the line, or -1. */
 TEFF_INLINE int find_line(const teff_scatter_head *head, uint32_t line) {
+    const uint32_t home = line & (head->cache_lines - 1U);
     if (head->count <= (int64_t)head->cache_lines * TEFF_CACHE_LINE)
         return (int)line;
-    ROLLED for (uint32_t probe = 0; probe < PROBES; probe++) {
+    if (teff_word_load(tags_of(head->cache_offset) + home, sizeof(uint32_t)) == line + 1)
+        return (int)home;
+    ROLLED
+    for (uint32_t probe = 0; probe < PROBES; probe++) {
         const uint32_t slot = (line + probe * PROBE_STEP) & (head->cache_lines - 1U);
         uint32_t *const tag = tags_of(head->cache_offset) + slot;
         uint64_t seen = teff_word_load(tag, sizeof *tag);
@@ -63,9 +67,11 @@ TEFF_DEVICE_INLINE void teff_gpu_scatter_begin(const teff_scatter_head *head) {
     const uint64_t identities =
         head->size == 8 ? head->identity : head->identity << 32 | head->identity;
     uint64_t *const words = (uint64_t *)element_of(head->cache_offset, lines, 0, 0);
-    ROLLED for (uint32_t k = thread; k < lines; k += threads) tags_of(head->cache_offset)[k] =
-        whole ? k + 1 : 0;
-    ROLLED for (uint32_t k = thread; k < lines * TEFF_CACHE_LINE * head->size / 8; k += threads)
+    ROLLED
+    for (uint32_t k = thread; k < lines; k += threads)
+        tags_of(head->cache_offset)[k] = whole ? k + 1 : 0;
+    ROLLED
+    for (uint32_t k = thread; k < lines * TEFF_CACHE_LINE * head->size / 8; k += threads)
         words[k] = identities;
 }
 
@@ -102,8 +108,9 @@ TEFF_INLINE void join_element(const teff_scatter_head *head, void *element, uint
 
 TEFF_DEVICE_INLINE void teff_gpu_scatter_end(const teff_scatter_head *head) {
     const uint32_t lines = head->cache_lines;
-    ROLLED for (uint32_t k = (uint32_t)teff_gpu_thread(); k < lines * TEFF_CACHE_LINE;
-                k += (uint32_t)teff_gpu_threads()) {
+    ROLLED
+    for (uint32_t k = (uint32_t)teff_gpu_thread(); k < lines * TEFF_CACHE_LINE;
+         k += (uint32_t)teff_gpu_threads()) {
         const uint32_t tag = tags_of(head->cache_offset)[k / TEFF_CACHE_LINE];
         if (!tag)
             continue;

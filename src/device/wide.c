@@ -13,7 +13,8 @@ TEFF_INLINE void fold(const teff_reducer *r, const teff_gpu_launch *launch, int6
     while (live > 1) {
         const int pairs = live / 2;
         live -= pairs;
-        ROLLED for (int64_t k = teff_gpu_thread(); k < pairs * length; k += TEFF_BLOCK) {
+        ROLLED
+        for (int64_t k = teff_gpu_thread(); k < pairs * length; k += TEFF_BLOCK) {
             char *const into =
                 slot(r, launch, first + k / length * apart) + (size_t)(k % length) * r->size;
             r->join(into, into + (size_t)((int64_t)live * apart * length) * r->size);
@@ -28,13 +29,15 @@ TEFF_DEVICE_INLINE void teff_gpu_reduce_wide(const teff_loop *loop, const teff_g
     const int thread = teff_gpu_thread(), slots = launch->slots;
     const int64_t first = (int64_t)teff_gpu_block() * slots,
                   length = r->is_array ? launch->length : 1;
-    ROLLED for (int64_t k = thread; k < slots * length; k += TEFF_BLOCK)
+    ROLLED
+    for (int64_t k = thread; k < slots * length; k += TEFF_BLOCK)
         r->init(slot(r, launch, first) + (size_t)k * r->size);
     teff_gpu_barrier();
     /* Usually every thread has a slot. If not, those that do also stand in for the others. */
     if (thread < slots)
-        ROLLED for (int role = thread; role < TEFF_BLOCK; role += slots)
-            teff_gpu_iterate(loop, launch, args, traits, role, slot(r, launch, first + thread));
+        ROLLED
+    for (int role = thread; role < TEFF_BLOCK; role += slots)
+        teff_gpu_iterate(loop, launch, args, traits, role, slot(r, launch, first + thread));
     teff_gpu_barrier();
     fold(r, launch, first, slots, 1);
     if (teff_gpu_is_last_block(launch))
@@ -52,7 +55,8 @@ TEFF_INLINE void copy(const teff_reducer *r, void *to, const void *from) {
  * what comes before them. */
 TEFF_INLINE void prefix(const teff_reducer *r, const teff_gpu_launch *launch, int64_t to,
                         int64_t from, int count) {
-    ROLLED for (int k = 1; k < count; k++) {
+    ROLLED
+    for (int k = 1; k < count; k++) {
         copy(r, slot(r, launch, to + k), slot(r, launch, to + k - 1));
         r->join(slot(r, launch, to + k), slot(r, launch, from + k - 1));
     }
@@ -84,7 +88,9 @@ TEFF_DEVICE_INLINE void teff_gpu_scan_wide(const teff_loop *loop, const teff_gpu
         const int64_t even = launch->count / threads, longer = launch->count % threads;
         const int64_t begin = launch->begin + own * even + (own < longer ? own : longer),
                       end = begin + even + (own < longer);
-        ROLLED for (int64_t i = begin; i < end; i++) loop->step(args, &i, value, launch->final);
+        ROLLED
+        for (int64_t i = begin; i < end; i++)
+            loop->step(args, &i, value, launch->final);
         if (launch->final && own == threads - 1)
             copy(r, slot(r, launch, 0), value);
     }
@@ -93,7 +99,8 @@ TEFF_DEVICE_INLINE void teff_gpu_scan_wide(const teff_loop *loop, const teff_gpu
     teff_gpu_barrier();
     if (thread == 0) {
         r->init(slot(r, launch, block_totals + block));
-        ROLLED for (int k = 0; k < slots; k++)
+        ROLLED
+        for (int k = 0; k < slots; k++)
             r->join(slot(r, launch, block_totals + block), slot(r, launch, totals + first + k));
     }
     if (teff_gpu_is_last_block(launch) && thread == 0) {

@@ -29,7 +29,7 @@ __attribute__((constructor)) static void handle_fork(void) {
 
 static __thread struct {
     const void *object;
-    uint64_t seen;
+    teff_bits seen;
     int64_t wait, ended;
 } failure __attribute__((tls_model("initial-exec")));
 
@@ -43,8 +43,8 @@ static void wait_longer(void) {
     while ((failure.ended = teff_nanoseconds()) < now + failure.wait);
 }
 
-bool teff_atomic_back_off(const void *object, uint64_t seen) {
-    const bool contended = failure.object == object && failure.seen != seen;
+bool teff_atomic_back_off(const void *object, teff_bits seen) {
+    const bool contended = failure.object == object && !teff_bits_equal(failure.seen, seen);
     failure.object = object;
     failure.seen = seen;
     if (contended)
@@ -63,18 +63,4 @@ void teff_atomic_lock(const void *object) {
 
 void teff_atomic_unlock(const void *object) {
     __atomic_store_n(lock_of(object), false, __ATOMIC_RELEASE);
-}
-
-/* Intel and AMD both promise that an aligned 16-byte load is atomic on processors with AVX. */
-teff_bits teff_bits_load16(const void *object) {
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx")) {
-        uint64_t __attribute__((vector_size(16))) both;
-        __asm__ volatile("vmovdqa (%1), %0" : "=x"(both) : "r"(object) : "memory");
-        return (teff_bits){both[0], both[1]};
-    }
-#endif
-    void *writable;
-    memcpy((void *)&writable, (const void *)&object, sizeof object);
-    return teff_bits_swap_if(writable, 16, (teff_bits){0, 0}, (teff_bits){0, 0});
 }

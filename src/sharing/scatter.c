@@ -16,8 +16,7 @@
 
 enum {
     MOST_COPY_BYTES = 1 << 30, /* for all the copies of one scatter view */
-    HUGE_COPY_BYTES = 1 << 20,
-    BLOCK = 256,     /* bytes that are checked for updates together */
+    BLOCK = 256,               /* bytes that are checked for updates together */
     STRIP = 16 << 10 /* of the target, which stays in cache while each copy is joined into it */
 };
 
@@ -31,15 +30,22 @@ typedef struct teff_scatter_state {
     bool used[]; /* for each copy: since the last merge */
 } state;
 
+static char *copy_of(const state *s, int k) {
+    return s->copies + (size_t)k * s->stride + (uintptr_t)s->head.start % 2;
+}
+
+/* Thread 0 updates the target itself. Copy 0 is shared by every thread that has none of its own. */
 ptrdiff_t teff_scatter_distance(state *s) {
-    const int rank = teff_this_seat.rank;
-    if (teff_this_seat.space != s->target.head.space)
-        return TEFF_SCATTER_NO_COPY;
-    if (rank >= s->copy_count)
-        return s->head.strategy == TEFF_SCATTER_PLAIN ? 0 : TEFF_SCATTER_NO_COPY;
-    if (!s->used[rank])
-        s->used[rank] = true;
-    return (ptrdiff_t)((uintptr_t)s->copies + (size_t)rank * s->stride - (uintptr_t)s->head.start);
+    const int rank = teff_this_seat.space == s->target.head.space ? teff_this_seat.rank : INT_MAX;
+    if (rank == 0 && (s->copy_count || s->head.strategy == TEFF_SCATTER_PLAIN))
+        return 0;
+    if (!s->copy_count)
+        return TEFF_SCATTER_SHARED;
+    const int k = rank < s->copy_count ? rank : 0;
+    if (!__atomic_load_n(&s->used[k], __ATOMIC_RELAXED))
+        __atomic_store_n(&s->used[k], true, __ATOMIC_RELAXED);
+    return (ptrdiff_t)((uintptr_t)copy_of(s, k) - (uintptr_t)s->head.start) +
+           (k ? 0 : TEFF_SCATTER_SHARED);
 }
 
 TEFF_INLINE bool is_zero(const char *bytes, size_t size) {
@@ -77,16 +83,53 @@ TEFF_INLINE void merge_run(char *target, char *copy, size_t bytes, size_t size,
         else if (op <= TEFF_OP_MAX)                                                               \
             merge_run(target, copy, bytes, sizeof(T), teff_operate_##tag, op, &identity, &work);  \
     }                                                                                             \
+    TEFF_CALLEE void step_copy_##tag(void *value, const void *operand, teff_operation op) {       \
+        teff_scatter_step(                                                                        \
+            &(teff_atomic_job){.size = sizeof(T), .op = op, .arithmetic = teff_operate_##tag},    \
+            value, operand, &(T){teff_identity_##tag(op)});                                       \
+    }                                                                                             \
+    TEFF_CALLER void apply_##tag(void *element, const void *operand, teff_operation op,           \
+                                 bool in_copy) {                                                  \
+        static const teff_atomic_job add = {sizeof(T),                                            \
+                                            _Alignof(T),                                          \
+                                            TEFF_OP_ADD,                                          \
+                                            teff_type_##tag,                                      \
+                                            teff_operate_##tag,                                   \
+                                            NULL,                                                 \
+                                            false};                                               \
+        const teff_atomic_job other = {sizeof(T),                                                 \
+                                       _Alignof(T),                                               \
+                                       op,                                                        \
+                                       teff_type_other,                                           \
+                                       in_copy ? step_copy_##tag : teff_operate_##tag,            \
+                                       NULL,                                                      \
+                                       false};                                                    \
+        T old, work;                                                                              \
+        if (op == TEFF_OP_ADD)                                                                    \
+            teff_atomic_apply(&add, element, operand, &old, &work);                               \
+        else if (op <= TEFF_OP_MAX)                                                               \
+            teff_atomic_apply(&other, element, operand, &old, &work);                             \
+    }                                                                                             \
     static uint64_t identity_##tag(teff_operation op) {                                           \
         return teff_bits_of(&(T){teff_identity_##tag(op)}, sizeof(T)).low;                        \
     }
 TEFF_ARITHMETIC_TYPES(DEFINE_TYPED, ~)
 
-#define LIST_TYPED(c, tag, ...) {merge_##tag, identity_##tag},
+#define LIST_TYPED(c, tag, ...) {merge_##tag, apply_##tag, identity_##tag},
 static const struct {
     void (*merge)(char *target, char *copy, size_t bytes, teff_operation op);
+    void (*apply)(void *element, const void *operand, teff_operation op, bool in_copy);
     uint64_t (*identity)(teff_operation op);
 } typed[] = {TEFF_ARITHMETIC_TYPES(LIST_TYPED, ~)};
+
+void teff_scatter_atomically(char *shared, const void *operand, teff_scatter_kind kind) {
+    typed[kind.type].apply(shared - TEFF_SCATTER_SHARED, operand, kind.op, kind.in_copy);
+}
+
+void teff_scatter_word_atomically(char *shared, uint64_t operand, teff_scatter_kind kind) {
+    const teff_word8 word = operand;
+    typed[kind.type].apply(shared - TEFF_SCATTER_SHARED, &word, kind.op, kind.in_copy);
+}
 
 static int64_t bytes_of(const state *s) { return s->head.count * s->head.size; }
 
@@ -94,8 +137,7 @@ TEFF_FOR(TEFF_HOST_ONLY(merge_strips), strip, (const state *, s), (const bool *,
     const int64_t offset = strip * STRIP;
     for (int rank = 0; rank < s->copy_count; rank++)
         if (used[rank])
-            typed[s->head.type].merge(s->head.start + offset,
-                                      s->copies + (size_t)rank * s->stride + offset,
+            typed[s->head.type].merge(s->head.start + offset, copy_of(s, rank) + offset,
                                       (size_t)min64(STRIP, bytes_of(s) - offset), s->head.op);
 }
 
@@ -126,11 +168,13 @@ static void destroy(void *pointer, void *unused) {
     free(s);
 }
 
-static teff_scatter_strategy choose(const struct teff_instance *space, int affordable) {
+static teff_scatter_strategy choose(const struct teff_instance *space, size_t bytes,
+                                    int affordable) {
     if (space->concurrency == 1)
         return TEFF_SCATTER_PLAIN;
-    return !space->backend->is_host || affordable == space->concurrency ? TEFF_SCATTER_DUPLICATED
-                                                                        : TEFF_SCATTER_ATOMIC;
+    const bool fits = space->backend->is_host ? affordable == space->concurrency
+                                              : bytes <= TEFF_SCATTER_BLOCK_BYTES;
+    return fits ? TEFF_SCATTER_DUPLICATED : TEFF_SCATTER_ATOMIC;
 }
 
 static teff_status check_request(const teff_view *target, teff_scatter_strategy strategy) {
@@ -162,8 +206,8 @@ static state *make_state(teff_scatter_head head, const teff_view *target, int co
                   teff_view_name(target));
         return NULL;
     }
-    if (copies && stride >= HUGE_COPY_BYTES)
-        madvise(copies, bytes, MADV_HUGEPAGE);
+    if (copies) /* the huge zero page is too large for a core's own cache */
+        madvise(copies, bytes, MADV_NOHUGEPAGE);
     *s = (state){head, teff_view_retained(*target), teff_lifetime(), copies, stride, copy_count};
     return s;
 }
@@ -176,11 +220,11 @@ teff_scatter_head teff_scatter_create(teff_view target, teff_type type, teff_ope
     const teff_footprint span = teff_view_elements(target) ? teff_view_footprint(&target)
                                                            : (teff_footprint){target.data, 0};
     const size_t stride = round_up(span.bytes, BLOCK) + BLOCK;
-    /* If not every thread can have a copy, the rest update the target atomically. */
+    /* If not every thread can have a copy, the rest share one atomically. */
     const int affordable = space->backend->is_host
                                ? (int)min64(space->concurrency, (int64_t)(MOST_COPY_BYTES / stride))
                                : 0;
-    strategy = strategy ? strategy : choose(space, affordable);
+    strategy = strategy ? strategy : choose(space, span.bytes, affordable);
     teff_scatter_head head = {.start = span.start,
                               .count = (int64_t)(span.bytes / target.element_size),
                               .identity = typed[type].identity(op),

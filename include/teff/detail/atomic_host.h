@@ -10,7 +10,7 @@ TEFF_API void teff_atomic_unlock(const void *object);
 /* Call after a failed compare-exchange that found `seen`. If this thread keeps failing on an object
  * that keeps changing, it waits for a while, so that another can work with the line in its cache,
  * and returns true. */
-TEFF_API bool teff_atomic_back_off(const void *object, uint64_t seen);
+TEFF_API bool teff_atomic_back_off(const void *object, teff_bits seen);
 
 #ifdef __x86_64__
 enum { TEFF_HOST_ATOMIC_BYTES = 16 };
@@ -33,20 +33,26 @@ TEFF_INLINE teff_bits teff_bits_swap_if(void *object, size_t size, teff_bits exp
     return (teff_bits){teff_word_swap_if(object, size, expected.low, desired.low), 0};
 }
 
-/* Works on read-only memory wherever the processor has a 16-byte load. */
-TEFF_API teff_bits teff_bits_load16(const void *object);
+#ifdef __x86_64__
+/* Intel and AMD both promise that an aligned 16-byte load is atomic on processors with AVX. */
+TEFF_INLINE teff_bits teff_bits_load16(const void *object) {
+#ifndef __AVX__
+    if (!__builtin_cpu_supports("avx"))
+        return teff_bits_swap_if((void *)(uintptr_t)object, 16, (teff_bits){0, 0},
+                                 (teff_bits){0, 0}); // NOLINT(performance-no-int-to-ptr)
+#endif
+    uint64_t __attribute__((vector_size(16))) both;
+    __asm__ volatile("vmovdqa (%1), %0" : "=x"(both) : "r"(object) : "memory");
+    return (teff_bits){both[0], both[1]};
+}
+#endif
 
 TEFF_INLINE teff_bits teff_bits_load(const void *object, size_t size) {
-    return size == 16 ? teff_bits_load16(object) : (teff_bits){teff_word_load(object, size), 0};
-}
-
-/* Fetches the line once, for writing, and while the lock's line is on its way. */
-TEFF_INLINE void teff_prefetch_to_write(const void *object) {
 #ifdef __x86_64__
-    __asm__ volatile("prefetchw (%0)" ::"r"(object));
-#else
-    __builtin_prefetch(object, 1);
+    if (size == 16)
+        return teff_bits_load16(object);
 #endif
+    return (teff_bits){teff_word_load(object, size), 0};
 }
 
 TEFF_INLINE void teff_atomic_apply(const teff_atomic_job *job, void *object, const void *operand,
@@ -54,10 +60,8 @@ TEFF_INLINE void teff_atomic_apply(const teff_atomic_job *job, void *object, con
     const size_t size = job->size;
     if (teff_atomic_try_instruction(job, object, operand, old))
         return;
-    /* A minimum or maximum seldom changes, and is then best left shared among the caches. */
-    if (job->op != TEFF_OP_MIN && job->op != TEFF_OP_MAX)
-        teff_prefetch_to_write(object);
     if (!teff_atomic_is_native(object, size, job->align, TEFF_HOST_ATOMIC_BYTES)) {
+        __builtin_prefetch(object); /* its miss then overlaps the lock's */
         teff_atomic_lock(object);
         __builtin_memcpy(old, object, size);
         teff_atomic_step(job, object, operand);
@@ -73,7 +77,7 @@ TEFF_INLINE void teff_atomic_apply(const teff_atomic_job *job, void *object, con
         if (teff_bits_equal(before, after) ||
             teff_bits_equal(before, seen = teff_bits_swap_if(object, size, before, after)))
             return;
-        if (teff_atomic_back_off(object, seen.low ^ seen.high))
+        if (teff_atomic_back_off(object, seen))
             seen = teff_bits_load(object, size);
     }
 }
@@ -101,7 +105,7 @@ TEFF_INLINE bool teff_atomic_swap_if(void *object, void *expected, const void *d
     teff_bits seen = teff_bits_swap_if(object, size, wanted, teff_bits_of(desired, size));
     if (teff_bits_equal(seen, wanted))
         return true;
-    if (teff_atomic_back_off(object, seen.low ^ seen.high)) {
+    if (teff_atomic_back_off(object, seen)) {
         const teff_bits later = teff_bits_load(object, size);
         seen = teff_bits_equal(later, wanted) ? seen : later;
     }

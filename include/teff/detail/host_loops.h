@@ -59,10 +59,11 @@ TEFF_INLINE void teff_host_row(const teff_loop *loop, const void *args, int64_t 
     int64_t i = begin;
     if (count > 1)
         for (; end - i >= count; i += count)
-            TEFF_ACROSS_LANES for (int k = 0; k < count; k++) {
-                index[inner] = i + k;
-                loop->step(args, index, lanes + (size_t)k * loop->reducer.size, final);
-            }
+            TEFF_ACROSS_LANES
+    for (int k = 0; k < count; k++) {
+        index[inner] = i + k;
+        loop->step(args, index, lanes + (size_t)k * loop->reducer.size, final);
+    }
     for (; i < end; i++) {
         index[inner] = i;
         loop->step(args, index, rest, final);

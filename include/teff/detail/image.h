@@ -6,6 +6,7 @@
 typedef struct teff_image {
     const char *ptx;      /* for sm_75 and later */
     const char *ptx_sm90; /* NULL where newer instructions would change nothing */
+    bool needs_globals;
     /* The back end's, valid while `generation` is that of its open device. */
     void *module;
     unsigned generation;

@@ -11,6 +11,9 @@ enum {
     TEFF_SCATTER_MAX = TEFF_OP_MAX
 };
 
+/* The largest target of which a block of a GPU has a whole copy. */
+enum { TEFF_SCATTER_BLOCK_BYTES = 32 << 10 };
+
 /* teffcc finds scatter views among a kernel's arguments by this struct's name. */
 typedef struct teff_scatter_head {
     struct teff_scatter_state *state; /* in host memory */
@@ -37,10 +40,20 @@ void teff_scatter_apply(const teff_atomic_job *job, const teff_scatter_head *hea
 
 #else
 
-/* From the target to this thread's copy, in bytes. A thread's answer cannot change while it is in a
- * kernel, and `const` lets the compiler ask once for a whole loop. */
-enum { TEFF_SCATTER_NO_COPY = 1 };
+/* From the target to where this thread's updates go, in bytes: 0, or the way to a copy. It is even,
+ * plus TEFF_SCATTER_SHARED if other threads' go there too. A thread's answer cannot change while it
+ * is in a kernel, and `const` lets the compiler ask once for a whole loop. */
+enum { TEFF_SCATTER_SHARED = 1 };
 TEFF_API __attribute__((const)) ptrdiff_t teff_scatter_distance(struct teff_scatter_state *state);
+
+/* Out of line and with few arguments, to keep the user's loop small enough for the compiler to
+ * specialise. `shared` is the element's address plus TEFF_SCATTER_SHARED. */
+typedef struct teff_scatter_kind {
+    uint8_t type, op;
+    uint16_t in_copy;
+} teff_scatter_kind;
+TEFF_API void teff_scatter_atomically(char *shared, const void *operand, teff_scatter_kind kind);
+TEFF_API void teff_scatter_word_atomically(char *shared, uint64_t operand, teff_scatter_kind kind);
 
 /* A copy holds each value exclusive-ored with the identity, so zero pages are empty copies. */
 TEFF_INLINE void teff_scatter_recode(void *value, const void *identity, size_t size) {
@@ -52,20 +65,30 @@ TEFF_INLINE void teff_scatter_recode(void *value, const void *identity, size_t s
     }
 }
 
+TEFF_INLINE void teff_scatter_step(const teff_atomic_job *job, void *value, const void *operand,
+                                   const void *identity) {
+    teff_scatter_recode(value, identity, job->size);
+    teff_atomic_step(job, value, operand);
+    teff_scatter_recode(value, identity, job->size);
+}
+
 TEFF_INLINE void teff_scatter_apply(const teff_atomic_job *job, const teff_scatter_head *head,
                                     void *element, const void *operand, const void *identity,
                                     void *old, void *work) {
     const ptrdiff_t distance = teff_scatter_distance(head->state);
-    void *const own = (char *)element + distance;
-    if (__builtin_expect(distance == TEFF_SCATTER_NO_COPY, 0)) {
-        teff_atomic_apply(job, element, operand, old, work);
+    char *const own = (char *)element + distance;
+    if (__builtin_expect(distance & TEFF_SCATTER_SHARED, 0)) {
+        const teff_scatter_kind kind = {(uint8_t)job->type, (uint8_t)job->op,
+                                        job->op != TEFF_OP_ADD && distance != TEFF_SCATTER_SHARED};
+        if (job->size <= 8)
+            teff_scatter_word_atomically(own, teff_bits_of(operand, job->size).low, kind);
+        else /* a copy, so that the operand itself can stay in registers */
+            teff_scatter_atomically(own, __builtin_memcpy(old, operand, job->size), kind);
     } else if (job->op == TEFF_OP_ADD || !distance) {
         teff_atomic_step(job, own, operand);
     } else {
         __builtin_memcpy(work, own, job->size);
-        teff_scatter_recode(work, identity, job->size);
-        teff_atomic_step(job, work, operand);
-        teff_scatter_recode(work, identity, job->size);
+        teff_scatter_step(job, work, operand, identity);
         __builtin_memcpy(own, work, job->size);
     }
 }
@@ -92,8 +115,7 @@ TEFF_INLINE void teff_scatter_apply(const teff_atomic_job *job, const teff_scatt
         const __auto_type s##_element =                                                            \
             TEFF_ADDRESS_OF_(s##_view, s->target TEFF_PP_EACH(TEFF_AFTER_COMMA_, __VA_ARGS__));    \
         TEFF_VALUE_TYPE_OF(*s##_element)                                                           \
-        s##_operand = TEFF_PP_FIRST(__VA_ARGS__),                                                  \
-        s##_old, s##_work,                                                                         \
+        s##_operand = TEFF_PP_FIRST(__VA_ARGS__), s##_old, s##_work,                               \
         s##_identity = TEFF_BY_TYPE(TEFF_ARITHMETIC_TYPES, teff_identity_,                         \
                                     s##_operand)(TEFF_SCATTER_OP_(*s));                            \
         static const teff_atomic_job s##_job = {                                                   \

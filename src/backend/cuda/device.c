@@ -44,9 +44,8 @@ static teff_status check(teff_gpu *gpu, CUresult result, const char *action, con
 
 static teff_status set_globals(teff_gpu *gpu, CUmodule module) {
     address variable = {0};
-    if (teff_cu.cuModuleGetGlobal(&variable.number, NULL, module, TEFF_GPU_GLOBALS) ==
-        CUDA_ERROR_NOT_FOUND)
-        return TEFF_OK;
+    TEFF_TRY(check(gpu, teff_cu.cuModuleGetGlobal(&variable.number, NULL, module, TEFF_GPU_GLOBALS),
+                   "find", TEFF_GPU_GLOBALS));
     teff_gpu_globals globals;
     TEFF_TRY(teff_gpu_get_globals(gpu, &globals));
     return teff_gpu_copy(gpu, variable.pointer, &globals, sizeof globals);
@@ -70,7 +69,8 @@ static teff_status load_image(teff_cuda *cuda, teff_image *image, const char *ke
     }
     module->next = cuda->modules;
     cuda->modules = module;
-    TEFF_TRY(set_globals(&cuda->gpu, module->handle));
+    if (image->needs_globals)
+        TEFF_TRY(set_globals(&cuda->gpu, module->handle));
     image->module = module->handle;
     image->generation = cuda->generation;
     return TEFF_OK;

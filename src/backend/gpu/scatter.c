@@ -7,8 +7,8 @@
 
 enum {
     SHARED_BYTES = 48 << 10, /* what a block may have on every GPU */
-    WHOLE_BYTES = 32 << 10,  /* the largest target that is cached whole */
-    PARTIAL_LINES = 64       /* for a larger one; must be a power of two */
+
+    PARTIAL_LINES = 64 /* for a target that does not fit; must be a power of two */
 };
 
 void teff_gpu_plan_scatters(const teff_job *job, teff_gpu_plan *plan, char *args) {
@@ -17,7 +17,7 @@ void teff_gpu_plan_scatters(const teff_job *job, teff_gpu_plan *plan, char *args
     for (int k = 0; k < entry->scatter_count; k++) {
         teff_scatter_head head;
         memcpy(&head, args + entry->scatters[k], sizeof head);
-        const bool whole = head.count * head.size <= WHOLE_BYTES;
+        const bool whole = head.count * head.size <= TEFF_SCATTER_BLOCK_BYTES;
         const size_t lines = whole ? (size_t)divide_up(head.count, TEFF_CACHE_LINE) : PARTIAL_LINES;
         const size_t offset = round_up(plan->shared_bytes, 16),
                      end = offset + teff_gpu_cache_tag_bytes(lines) +
