@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 build = MAKEFLAGS= cmake --build "$(BUILD)" --parallel $(JOBS) --target
 
-.PHONY: all run test bench bundle install clean configure packages
+.PHONY: all run test bench bench-build bundle install clean configure packages
 .NOTPARALLEL:
 
 all: configure
@@ -21,6 +21,10 @@ test: packages all
 bench: configure
 	$(build) benchmarks
 	"$(BUILD)/bench/run.sh" "$(BUILD)/bench.csv"
+
+bench-build: configure
+	$(build) installable benchmarks
+	bench/build_time/run.sh "$(BUILD)"
 
 bundle: all
 	$(build) benchmarks

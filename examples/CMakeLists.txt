@@ -9,3 +9,14 @@ if(PNG_FOUND)
 else()
   message(STATUS "teff: the two_stream example:    no, libpng is missing")
 endif()
+
+# Built as its own Makefile says, and copied beside the other examples.
+if(TEFF_HAS_GPU)
+  file(GLOB orbits CONFIGURE_DEPENDS orbits/*.[ch] orbits/Makefile)
+  add_custom_command(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/orbits" DEPENDS ${orbits} teff teffcc teff_device ${TEFF_BITCODE} VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -E make_directory orbits.work
+                     COMMAND ${CMAKE_COMMAND} -E copy ${orbits} orbits.work
+                     COMMAND ${CMAKE_COMMAND} -E env MAKEFLAGS= make -s -B -C orbits.work "CC=${TEFF_TEFFCC}"
+                     COMMAND ${CMAKE_COMMAND} -E copy orbits.work/orbits orbits)
+  add_custom_target(orbits_by_make ALL DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/orbits")
+endif()

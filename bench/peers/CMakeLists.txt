@@ -26,3 +26,8 @@ target_compile_definitions(kokkos PRIVATE SPACE="${space}" IMPLEMENTATION="${imp
 if(NOT space STREQUAL "cuda")
   target_compile_options(kokkos PRIVATE ${TEFF_BENCH_FLAGS})
 endif()
+
+# Built only by ../build_time/run.sh.
+add_executable(small EXCLUDE_FROM_ALL ../build_time/small.cpp)
+set_target_properties(small PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}")
+target_link_libraries(small PRIVATE Kokkos::kokkos)

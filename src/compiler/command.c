@@ -117,10 +117,13 @@ const char *find_option(const command_line *line, const char *patterns) {
 }
 
 void add_argument(strings *command, const argument *a) {
-    if (a->language)
-        add(command, "-x", a->language, a->word, "-x", "none", NULL);
-    else
-        add(command, a->word, a->value, NULL);
+    const char *language = "none"; /* the one in force */
+    for (size_t k = 1; a->is_input && k < command->count; k++)
+        if (equal(command->items[k - 1], "-x"))
+            language = command->items[k];
+    if (a->is_input && !equal(language, a->language ? a->language : "none"))
+        add(command, "-x", a->language ? a->language : "none", NULL);
+    add(command, a->word, a->value, NULL);
 }
 
 strings clang_with_options(const command_line *line, const char *except) {
@@ -131,6 +134,7 @@ strings clang_with_options(const command_line *line, const char *except) {
         if (!a->is_input && !matches(a->word, except))
             add_argument(&command, a);
     }
-    add(&command, "-Qunused-arguments", "-I", installed()->include_directory, NULL);
+    add(&command, "-Qunused-arguments", "-I", installed()->include_directory, "-isystem",
+        text("%s/teff/compat", installed()->include_directory), NULL);
     return command;
 }

@@ -4,6 +4,8 @@
 #include "compiler/steps.h"
 #include "compiler/unit.h"
 
+#include <stdlib.h>
+
 /* Options that write other files or add instrumentation. None changes what a program means. */
 static const char not_for_the_device[] =
     "-c -S -v -H -M* -Wp,-M* -Wp,-D_FORTIFY_SOURCE* -g* -p -pg -R* -emit-llvm -save-temps* "
@@ -21,10 +23,12 @@ static strings device_pass(const command_line *line, const argument *source, con
     const char *const level = find_option(line, "-O*");
     /* Only an optimising front end emits what the GPU's optimiser needs, so hide that it is one. */
     if (!level || equal(level, "-O0"))
-        add(&command, "-O2", "-U__OPTIMIZE__", "-D__NO_INLINE__", "-fno-strict-aliasing", NULL);
-    add(&command, "-DTEFF_DEVICE_PASS", "-U_FORTIFY_SOURCE", "-w", "-fno-stack-protector",
-        "-fcf-protection=none", "-gline-tables-only", "-Xclang", "-disable-llvm-passes", "-Xclang",
-        "-fconvergent-functions", "-emit-llvm", "-c", "-o", bitcode, NULL);
+        add(&command, "-O2", "-U__OPTIMIZE__", "-fno-strict-aliasing", NULL);
+    /* glibc's inline and fortified forms of its functions lead into its internals. */
+    add(&command, "-DTEFF_DEVICE_PASS", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE", "-w",
+        "-fno-stack-protector", "-fcf-protection=none", "-gline-tables-only", "-Xclang",
+        "-disable-llvm-passes", "-Xclang", "-fconvergent-functions", "-emit-llvm", "-c", "-o",
+        bitcode, NULL);
     add_argument(&command, source);
     return command;
 }
@@ -39,25 +43,42 @@ static strings host_pass(const command_line *line, const argument *input, const 
     return command;
 }
 
+/* Each pass must be able to read standard input from its start. */
+static void rewind_input(void) {
+    static const char *saved;
+    if (!saved) {
+        saved = temporary("stdin");
+        write_file(saved, read_stream(stdin, "standard input"));
+    }
+    if (!freopen(saved, "r", stdin))
+        die("cannot read '%s'", saved);
+}
+
+static int run_pass(const strings *command, const argument *input, const char *log) {
+    if (equal(input->word, "-"))
+        rewind_input();
+    return run(command, log);
+}
+
+static void run_pass_or_exit(const strings *command, const argument *input) {
+    const int status = run_pass(command, input, NULL);
+    if (status)
+        exit(status);
+}
+
 void compile_input(const command_line *line, const argument *input, const char *output,
                    const strings *extra) {
-    argument source = *input;
-    if (source.is_c && equal(source.word, "-")) {
-        source.word = temporary("stdin.c");
-        write_file(source.word, read_stream(stdin, "standard input"));
-        output = output ? output : find_option(line, "-S") ? "-.s" : "-.o";
-    }
-    strings host = host_pass(line, &source, output, extra);
-    if (!source.is_c) {
-        run_or_exit(&host);
+    strings host = host_pass(line, input, output, extra);
+    if (!input->is_c) {
+        run_pass_or_exit(&host, input);
         return;
     }
     const char *const bitcode = temporary("device.bc"), *const log = temporary("log");
-    const strings device = device_pass(line, &source, bitcode);
-    if (run(&device, log)) {
+    const strings device = device_pass(line, input, bitcode);
+    if (run_pass(&device, input, log)) {
         /* The host pass has the user's own diagnostic options, so let it explain if it can. */
         add(&host, "-fsyntax-only", NULL);
-        run_or_exit(&host);
+        run_pass_or_exit(&host, input);
         fputs(read_file(log).start, stderr);
         die("'%s' compiles for the host, but not with TEFF_DEVICE_PASS defined", input->word);
     }
@@ -65,5 +86,5 @@ void compile_input(const command_line *line, const argument *input, const char *
     const char *const id = pack_unit(bitcode, carrier);
     add(&host, text("-DTEFF_UNIT=%s", id), "-Xclang", "-mlink-bitcode-file", "-Xclang", carrier,
         NULL);
-    run_or_exit(&host);
+    run_pass_or_exit(&host, input);
 }

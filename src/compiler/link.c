@@ -40,7 +40,8 @@ static strings link_command(const command_line *line, const char *output) {
     for (size_t k = 0; k < line->arguments.count; k++) {
         const argument *const a = &line->arguments.items[k];
         if (a->is_c)
-            add(&command, compile_to_temporary(line, a, output), NULL);
+            add_argument(&command, &(argument){.word = compile_to_temporary(line, a, output),
+                                               .is_input = true});
         else
             add_argument(&command, a);
     }
@@ -64,7 +65,7 @@ static strings second_link(const strings *objects, const char *image) {
         else if (!starts_with(objects->items[k], "-Wl,--dependency-file"))
             APPEND(&command, objects->items[k]);
     }
-    APPEND(&command, image);
+    add_argument(&command, &(argument){.word = image, .is_input = true});
     return command;
 }
 

@@ -9,6 +9,7 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
+#include <llvm/Config/llvm-config.h>
 #include <string.h>
 
 static const char triple[] = "nvptx64-nvidia-cuda";
@@ -75,6 +76,14 @@ static void forget_host(LLVMValueRef f) {
     for (size_t k = 0; k < LENGTH(kinds); k++)
         LLVMRemoveEnumAttributeAtIndex(f, whole, attribute_kind(kinds[k]));
     LLVMSetSection(f, "");
+#if LLVM_VERSION_MAJOR >= 20
+    /* Atomics work within one space. Newer LLVMs would otherwise make them reach the host too. */
+    const values instructions = instructions_of(f);
+    for (size_t k = 0; k < instructions.count; k++)
+        if (LLVMIsAtomic(instructions.items[k]))
+            LLVMSetAtomicSyncScopeID(instructions.items[k],
+                                     LLVMGetSyncScopeID(context(), "device", strlen("device")));
+#endif
 }
 
 static void forget_host_everywhere(LLVMModuleRef module) {
@@ -107,6 +116,7 @@ static bytes generate(LLVMModuleRef module, int architecture) {
     LLVMTargetMachineRef machine = machine_for(architecture);
     run_passes(module, "default<O3>", machine);
     hoist_loads(module);
+    widen_copies(module);
     check_complete(module);
     LLVMMemoryBufferRef buffer;
     char *error;

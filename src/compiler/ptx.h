@@ -10,3 +10,7 @@ uint64_t parameter_bytes(LLVMValueRef entry, unsigned parameter);
 
 /* For optimised code. Removes the calls to teff_gpu_iteration. */
 void hoist_loads(LLVMModuleRef module);
+
+/* For optimised code. Splits large aligned copies, which the code generator would do byte by byte.
+ */
+void widen_copies(LLVMModuleRef module);

@@ -8,19 +8,14 @@
 #include <teff/detail/atomic_host.h>
 
 enum {
-    LOCK_BITS = 16,
     FIRST_WAIT_NS = 250,     /* a few trips of a cache line between cores */
     LONGEST_WAIT_NS = 16000, /* enough for dozens of waiters not to disturb the one that works */
     CALM_NS = 20000          /* with no failure for this long, contention is over */
 };
 
-static bool locks[1 << LOCK_BITS];
+bool teff_atomic_locks[1 << TEFF_LOCK_BITS];
 
-static bool *lock_of(const void *object) {
-    return &locks[(uintptr_t)object * 0x9e3779b97f4a7c15U >> (64 - LOCK_BITS)];
-}
-
-static void free_all_locks(void) { memset(locks, 0, sizeof locks); }
+static void free_all_locks(void) { memset(teff_atomic_locks, 0, sizeof teff_atomic_locks); }
 
 /* Atomics need no teff_init, and a lock's holder does not exist in a forked child. */
 __attribute__((constructor)) static void handle_fork(void) {
@@ -52,15 +47,11 @@ bool teff_atomic_back_off(const void *object, teff_bits seen) {
     return contended;
 }
 
-void teff_atomic_lock(const void *object) {
-    bool *const lock = lock_of(object);
-    for (int tries = 1; __atomic_exchange_n(lock, true, __ATOMIC_ACQUIRE); tries++) {
+void teff_atomic_wait_for(bool *lock) {
+    int tries = 0;
+    do {
         wait_longer();
-        if (tries % 8 == 0) /* the holder may not be running */
+        if (++tries % 8 == 0) /* the holder may not be running */
             sched_yield();
-    }
-}
-
-void teff_atomic_unlock(const void *object) {
-    __atomic_store_n(lock_of(object), false, __ATOMIC_RELEASE);
+    } while (__atomic_exchange_n(lock, true, __ATOMIC_ACQUIRE));
 }

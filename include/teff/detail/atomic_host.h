@@ -3,9 +3,22 @@
 
 #include <teff/detail/atomic_job.h>
 
-/* The process's one table of locks, which acquire and release. */
-TEFF_API void teff_atomic_lock(const void *object);
-TEFF_API void teff_atomic_unlock(const void *object);
+/* The process's one table of locks. Taking one is inline, which lets the processor start the next
+ * iteration's cache misses early and doubles the speed of scattered updates. */
+enum { TEFF_LOCK_BITS = 16 };
+extern TEFF_API bool teff_atomic_locks[1 << TEFF_LOCK_BITS];
+TEFF_API void teff_atomic_wait_for(bool *lock);
+
+TEFF_INLINE bool *teff_atomic_lock(const void *object) {
+    bool *const lock =
+        &teff_atomic_locks[(uintptr_t)object * 0x9e3779b97f4a7c15U >> (64 - TEFF_LOCK_BITS)];
+    __builtin_prefetch(object);
+    if (__builtin_expect(__atomic_exchange_n(lock, true, __ATOMIC_ACQUIRE), 0))
+        teff_atomic_wait_for(lock);
+    return lock;
+}
+
+TEFF_INLINE void teff_atomic_unlock(bool *lock) { __atomic_store_n(lock, false, __ATOMIC_RELEASE); }
 
 /* Call after a failed compare-exchange that found `seen`. If this thread keeps failing on an object
  * that keeps changing, it waits for a while, so that another can work with the line in its cache,
@@ -61,11 +74,10 @@ TEFF_INLINE void teff_atomic_apply(const teff_atomic_job *job, void *object, con
     if (teff_atomic_try_instruction(job, object, operand, old))
         return;
     if (!teff_atomic_is_native(object, size, job->align, TEFF_HOST_ATOMIC_BYTES)) {
-        __builtin_prefetch(object); /* its miss then overlaps the lock's */
-        teff_atomic_lock(object);
+        bool *const lock = teff_atomic_lock(object);
         __builtin_memcpy(old, object, size);
         teff_atomic_step(job, object, operand);
-        teff_atomic_unlock(object);
+        teff_atomic_unlock(lock);
         return;
     }
     for (teff_bits seen = teff_bits_load(object, size);;) {
@@ -87,18 +99,18 @@ TEFF_INLINE void teff_atomic_read(const void *object, void *value, size_t size, 
         teff_bits_to(value, teff_bits_load(object, size), size);
         return;
     }
-    teff_atomic_lock(object);
+    bool *const lock = teff_atomic_lock(object);
     __builtin_memcpy(value, object, size);
-    teff_atomic_unlock(object);
+    teff_atomic_unlock(lock);
 }
 
 TEFF_INLINE bool teff_atomic_swap_if(void *object, void *expected, const void *desired, size_t size,
                                      size_t align) {
     if (!teff_atomic_is_native(object, size, align, TEFF_HOST_ATOMIC_BYTES)) {
-        teff_atomic_lock(object);
+        bool *const lock = teff_atomic_lock(object);
         const bool same = __builtin_memcmp(object, expected, size) == 0;
         __builtin_memcpy(same ? object : expected, same ? desired : object, size);
-        teff_atomic_unlock(object);
+        teff_atomic_unlock(lock);
         return same;
     }
     const teff_bits wanted = teff_bits_of(expected, size);
