@@ -3,10 +3,9 @@ file(GLOB sources CONFIGURE_DEPENDS core/*.c backend/host/*.c backend/serial/*.c
 if(TEFF_HAS_GPU)
   add_subdirectory(compiler)
   add_subdirectory(device)
-  file(GLOB gpu_sources CONFIGURE_DEPENDS backend/gpu/*.c backend/cuda/*.c)
-  list(FILTER gpu_sources EXCLUDE REGEX "absent.c$")
+  file(GLOB gpu_sources CONFIGURE_DEPENDS backend/gpu/*.c backend/cuda/*.c backend/check/*.c)
 else()
-  set(gpu_sources backend/cuda/absent.c)
+  set(gpu_sources backend/absent.c)
 endif()
 
 # The library's own kernels are compiled by teffcc, like anyone's.
@@ -26,7 +25,7 @@ target_include_directories(teff_plain SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
 add_library(teff SHARED $<TARGET_OBJECTS:teff_plain> $<TARGET_OBJECTS:teff_kernels>)
 if(TEFF_HAS_GPU)
   teff_enable_gpu(teff_kernels)
-  teff_enable_gpu(teff --teff-runtime --teff-keep-ptx)
+  teff_enable_gpu(teff --teff-runtime --teff-check --teff-keep-ptx)
 endif()
 add_library(teff::teff ALIAS teff)
 set_target_properties(teff PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
@@ -35,6 +34,6 @@ target_include_directories(teff INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DI
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # Without -ftree-vectorize, gcc -O2 skips every loop that needs an alias check or a remainder.
 target_compile_options(teff INTERFACE $<$<COMPILE_LANGUAGE:C>:-ftree-vectorize>)
-target_link_libraries(teff PRIVATE PkgConfig::HWLOC Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(teff PRIVATE PkgConfig::HWLOC m Threads::Threads ${CMAKE_DL_LIBS})
 # Workers may be running, so the library must stay mapped.
 target_link_options(teff PRIVATE LINKER:-z,nodelete)

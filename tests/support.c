@@ -23,6 +23,8 @@ static block *blocks;
 
 bool on_host(void) { return teff_space_is_host(space); }
 
+bool on_check(void) { return strcmp(teff_space_name(space), "check") == 0; }
+
 static void record(teff_status status, const char *message, void *context) {
     (void)context;
     last_status = status;

@@ -24,6 +24,10 @@
 extern teff_space space;
 bool on_host(void);
 
+/* The check space simulates every thread, so large sizes are cut down for it. */
+bool on_check(void);
+#define SCALED(usual, for_check) (on_check() ? (for_check) : (usual))
+
 /* Each runs the tests, and returns the exit status. The first does so on each space that is
  * available, or on TEFF_SPACE alone if that is set. The second leaves teff_init to the tests. */
 int run_on_each_space(const struct CMUnitTest *tests, int count);

@@ -61,7 +61,7 @@ enum { BY_ADD, BY_COMPARE, BY_EXCHANGE };
         const int64_t counts[] = {__VA_ARGS__};                                                    \
         for (int k = 0; k < 6 * LENGTH(counts); k++) {                                             \
             const int way = k % 3;                                                                 \
-            int64_t n = counts[k / 6], count = n;                                                  \
+            int64_t n = on_check() && counts[k / 6] > 1000 ? 300 + k : counts[k / 6], count = n;   \
             if (way == BY_COMPARE && n > (most_compares))                                          \
                 continue;                                                                          \
             TEFF_SCOPED name##_0d first = teff_view_new(name##_0d, space, "first", ());            \
@@ -169,9 +169,9 @@ TEST(all_operations_exclude_each_other_at_any_alignment) {
     for (int offset = 0; offset <= 8; offset += 8) {
         double complex *z = (double complex *)((char *)zeroed(32) + offset);
         int torn;
-        mingle(teff_range(space, 0, 20000), &torn, z);
+        mingle(teff_range(space, 0, SCALED(20000, 600)), &torn, z);
         assert_int_equal(torn, 0);
-        assert_true(READ(z) == 20000 * (1 + I));
+        assert_true(READ(z) == SCALED(20000, 600) * (1 + I));
     }
 }
 

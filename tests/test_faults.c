@@ -29,7 +29,7 @@ FRESH_START(overrun) {
 TEST(a_bad_index_is_named) {
     assert_dies("overrun",
                 ": the index 7 is outside dimension 1 of 'field', which is [-1, 7), extent 8",
-                "GPU fault in the kernel 'shift': ");
+                "GPU fault in the kernel 'shift'");
 }
 
 TEFF_REDUCE(insist, i, TEFF_SUM(int), count) {

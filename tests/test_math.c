@@ -49,7 +49,7 @@ enum { INPUTS = LENGTH(inputs), PAIRS = INPUTS * INPUTS };
     OF_Z(f, ccosh) OF_Z(f, csinh) OF_Z(f, ctanh) OF_Z(f, cacos) OF_Z(f, casin) OF_Z(f, catan)       \
     OF_Z(f, cacosh) OF_Z(f, casinh) OF_Z(f, catanh)                                                 \
     f(cpow, 256, F(cpow)(MAKE(tame, small + 0.5), MAKE(0.5, -0.25)))                                \
-    f(multiply, 4, z * MAKE(2, 0.125)) f(quotient, 8, z / MAKE(2, 0.125)) f(reciprocal, 8, MAKE(1, 0) / MAKE(tame + 1, y))
+    f(multiply, 4, z * MAKE(2, 0.125)) f(quotient, 8, z / MAKE(2, 0.125)) f(reciprocal, 8, MAKE(1, 0) / MAKE(tame + 1.25, y))
 // clang-format on
 
 #define NAME(name, ulps, expression) {#name, ulps},

@@ -39,10 +39,10 @@ TEST(triangular_numbers) {
     int *errors = zeroed(sizeof *errors);
     const int64_t begins[] = {0, 7, -1234};
     for (int b = 0; b < LENGTH(begins); b++) {
-        for (int64_t n = 0; n < 1000; n++)
+        for (int64_t n = 0; n < 1000; n += SCALED(1, 37))
             check_triangles(begins[b], n, errors);
         check_triangles(begins[b], 100000, errors);
-        check_triangles(begins[b], 10000000, errors);
+        check_triangles(begins[b], SCALED(10000000, 140000), errors);
     }
     assert_int_equal(READ(errors), 0);
 }
@@ -60,7 +60,7 @@ TEFF_SCAN(offsets_in_place, i, TEFF_SUM(int), total, final, (int *, x), (int *, 
 }
 
 TEST(final_runs_once_for_each_index) {
-    for (int k = 0; k < LENGTH(lengths); k++) {
+    for (int k = 0; k < LENGTH(lengths) - on_check(); k++) {
         const size_t bytes = (size_t)lengths[k] * sizeof(int);
         int *counts = scratch(bytes), *finals = zeroed(bytes), *total = zeroed(sizeof *total),
             expected = 0;
@@ -77,41 +77,41 @@ TEST(final_runs_once_for_each_index) {
 }
 
 /* Compositions of the maps x -> a x + b, which do not commute. */
-#define AFFINE(name, T, copies, longest)                                       \
-    typedef struct {                                                           \
-        T a, b[copies];                                                        \
-    } name;                                                                    \
-    static void name##_then(name *f, T a, T b, int k) {                        \
-        f->b[k] = (T)((uint64_t)a * f->b[k] + b);                              \
-    }                                                                          \
-    TEFF_REDUCER(compose_##name, name, f, g, {1, {0}}) {                       \
-        f->a = (T)((uint64_t)f->a * g->a);                                     \
-        for (int k = 0; k < (copies); k++)                                     \
-            name##_then(f, g->a, g->b[k], k);                                  \
-    }                                                                          \
-    static void name##_step(name *f, int64_t i) {                              \
-        const T a = (T)(mix((uint64_t)i) | 1);                                 \
-        f->a = (T)((uint64_t)f->a * a);                                        \
-        for (int k = 0; k < (copies); k++)                                     \
-            name##_then(f, a, (T)(i + k), k);                                  \
-    }                                                                          \
-    TEFF_SCAN(scan_##name, i, compose_##name, f, final, (T *, out)) {          \
-        name##_step(f, i);                                                     \
-        if (final)                                                             \
-            out[i - 7] = f->b[(copies) - 1];                                   \
-    }                                                                          \
-    TEST(keeps_order_with_##name) {                                            \
-        for (int k = 0; k < LENGTH(lengths) && lengths[k] <= (longest); k++) { \
-            T *out = zeroed((size_t)lengths[k] * sizeof(T));                   \
-            name total, expected = {1, {0}};                                   \
-            scan_##name(teff_range(space, 7, 7 + lengths[k]), &total, out);    \
-            out = download(out, (size_t)lengths[k] * sizeof(T));               \
-            for (int64_t i = 0; i < lengths[k]; i++) {                         \
-                name##_step(&expected, i + 7);                                 \
-                assert_int_equal(out[i], expected.b[(copies) - 1]);            \
-            }                                                                  \
-            assert_memory_equal(&total, &expected, sizeof total);              \
-        }                                                                      \
+#define AFFINE(name, T, copies, longest)                                                      \
+    typedef struct {                                                                          \
+        T a, b[copies];                                                                       \
+    } name;                                                                                   \
+    static void name##_then(name *f, T a, T b, int k) {                                       \
+        f->b[k] = (T)((uint64_t)a * f->b[k] + b);                                             \
+    }                                                                                         \
+    TEFF_REDUCER(compose_##name, name, f, g, {1, {0}}) {                                      \
+        f->a = (T)((uint64_t)f->a * g->a);                                                    \
+        for (int k = 0; k < (copies); k++)                                                    \
+            name##_then(f, g->a, g->b[k], k);                                                 \
+    }                                                                                         \
+    static void name##_step(name *f, int64_t i) {                                             \
+        const T a = (T)(mix((uint64_t)i) | 1);                                                \
+        f->a = (T)((uint64_t)f->a * a);                                                       \
+        for (int k = 0; k < (copies); k++)                                                    \
+            name##_then(f, a, (T)(i + k), k);                                                 \
+    }                                                                                         \
+    TEFF_SCAN(scan_##name, i, compose_##name, f, final, (T *, out)) {                         \
+        name##_step(f, i);                                                                    \
+        if (final)                                                                            \
+            out[i - 7] = f->b[(copies) - 1];                                                  \
+    }                                                                                         \
+    TEST(keeps_order_with_##name) {                                                           \
+        for (int k = 0; k < LENGTH(lengths) && lengths[k] <= (longest) / SCALED(1, 7); k++) { \
+            T *out = zeroed((size_t)lengths[k] * sizeof(T));                                  \
+            name total, expected = {1, {0}};                                                  \
+            scan_##name(teff_range(space, 7, 7 + lengths[k]), &total, out);                   \
+            out = download(out, (size_t)lengths[k] * sizeof(T));                              \
+            for (int64_t i = 0; i < lengths[k]; i++) {                                        \
+                name##_step(&expected, i + 7);                                                \
+                assert_int_equal(out[i], expected.b[(copies) - 1]);                           \
+            }                                                                                 \
+            assert_memory_equal(&total, &expected, sizeof total);                             \
+        }                                                                                     \
     }
 AFFINE(two_bytes, uint8_t, 1, 4000000)
 AFFINE(twelve_bytes, uint32_t, 2, 4000000)
@@ -126,12 +126,12 @@ TEFF_SCAN(harmonic, i, TEFF_SUM(double), sum, final, (double *, out)) {
 }
 
 TEST(rounding_is_the_same_in_every_run) {
-    enum { N = 3000017 };
+    const int N = SCALED(3000017, 700001);
     double *out = zeroed(N * sizeof *out), total;
     harmonic(teff_range(space, 0, N), &total, out);
     const double *first = download(out, N * sizeof *out);
     assert_true(total == first[N - 1] && fabs(total - log(N) - 0.5772156649) < 1e-6);
-    for (int run = 0; run < 5; run++) {
+    for (int run = 0; run < SCALED(5, 2); run++) {
         harmonic(teff_range(space, 0, N), NULL, out);
         assert_true(memcmp((const char *)first, download(out, N * sizeof *out), N * sizeof *out) ==
                     0);
@@ -148,7 +148,7 @@ TEST(a_host_total_waits_for_the_whole_kernel) {
     enum { N = 100000 };
     int *marks = teff_alloc_with(space, "marks", N * sizeof(int),
                                  (teff_alloc_options){.memory = TEFF_MEMORY_PINNED});
-    for (int mark = 1, count; mark < 20; mark++) {
+    for (int mark = 1, count; mark < SCALED(20, 3); mark++) {
         mark_and_count(teff_range(space, 0, N), &count, mark, marks);
         for (int i = N - 1; i >= 0; i--)
             count -= marks[i] == mark;

@@ -163,6 +163,8 @@ FRESH_START(scatter_into_a_huge_target) {
 }
 
 TEST(a_huge_target_on_many_threads) {
+    if (on_check())
+        skip();
     int status;
     setenv("TEFF_THREADS", "64", 1);
     const char *output = run_afresh("scatter_into_a_huge_target", &status);

@@ -54,7 +54,7 @@ TEST(small_pools_make_iterations_wait) {
         teff_tokens pool = teff_tokens_new(space, sizes[k]);
         assert_int_equal(pool.size, sizes[k]);
         assert_exclusive(pool, 100L * pool.size);
-        assert_exclusive(pool, 5000);
+        assert_exclusive(pool, SCALED(5000, 300));
         teff_tokens_free(&pool);
     }
     assert_error(teff_tokens_new(space, -2), "-2", "negative");

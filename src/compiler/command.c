@@ -59,6 +59,8 @@ static bool take_own_option(command_line *line, const char *word) {
         line->version = true;
     else if (equal(word, "--teff-keep-ptx"))
         line->keep_ptx = true;
+    else if (equal(word, "--teff-check"))
+        line->check = true;
     else if (equal(word, "--teff-runtime"))
         line->is_runtime = true;
     else if (equal(word, "--teff-verbose"))

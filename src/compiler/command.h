@@ -24,7 +24,7 @@ typedef struct command_line {
     goal goal;
     const char *output;
     size_t inputs;
-    bool help, version, keep_ptx, is_runtime;
+    bool help, version, keep_ptx, check, is_runtime;
 } command_line;
 
 void parse_command(command_line *line, int argc, char *const *argv);

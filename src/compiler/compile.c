@@ -20,13 +20,16 @@ static const char not_for_the_device[] =
 
 static strings device_pass(const command_line *line, const argument *source, const char *bitcode) {
     strings command = clang_with_options(line, not_for_the_device);
-    const char *const level = find_option(line, "-O*");
+    const char *const level = find_option(line, "-O*"), *const debugging = find_option(
+                                                            line,
+                                                            "-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf*");
     /* Only an optimising front end emits what the GPU's optimiser needs, so hide that it is one. */
     if (!level || equal(level, "-O0"))
         add(&command, "-O2", "-U__OPTIMIZE__", "-fno-strict-aliasing", NULL);
     /* glibc's inline and fortified forms of its functions lead into its internals. */
     add(&command, "-DTEFF_DEVICE_PASS", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE", "-w",
-        "-fno-stack-protector", "-fcf-protection=none", "-gline-tables-only", "-Xclang",
+        "-fno-stack-protector", "-fcf-protection=none",
+        debugging && !matches(debugging, "-g0 -g1") ? "-g" : "-gline-tables-only", "-Xclang",
         "-disable-llvm-passes", "-Xclang", "-fconvergent-functions", "-emit-llvm", "-c", "-o",
         bitcode, NULL);
     add_argument(&command, source);

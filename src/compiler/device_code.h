@@ -24,10 +24,12 @@ typedef struct device_code {
     kernels kernels;
     bytes ptx[ARCHITECTURES]; /* empty without kernels, or where the one before serves */
     bool needs_globals;
+    const char *check_object; /* or NULL */
 } device_code;
 
-/* Ends teffcc if a kernel cannot run on a GPU. */
-device_code make_device_code(units available);
+/* Ends teffcc if a kernel cannot run on a GPU. With an option such as -O1, also makes code for the
+ * check space. */
+device_code make_device_code(units available, const char *check_optimisation);
 
 /* The steps, in order. */
 
@@ -39,6 +41,17 @@ void lower(LLVMModuleRef module);
 
 /* Reports all that is not known to be safe on a GPU, and finds each kernel's traits. */
 void audit(LLVMModuleRef module, kernels *list);
+
+void apply_traits(LLVMValueRef entry, unsigned traits);
+
+/* Inlines the device library's generic code, and folds its constants. */
+void specialise(LLVMModuleRef module, LLVMTargetMachineRef machine);
+
+/* Takes the module as gathered, and consumes it. Returns the path of an object that defines these:
+ * each kernel's symbol with the suffix, and the constants. */
+const char *compile_for_check(LLVMModuleRef module, const kernels *list, const char *optimisation);
+#define CHECK_SUFFIX "_check"
+#define CHECK_CONSTANTS "teff_check_constants"
 
 /* Consumes the module. */
 void emit_ptx(LLVMModuleRef module, device_code *code);

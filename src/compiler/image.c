@@ -17,39 +17,50 @@ static int write_offsets(FILE *file, const char *offsets) {
     return count;
 }
 
-static void write_entry(FILE *file, const kernel *k, size_t number) {
+static void write_entry(FILE *file, const kernel *k, size_t number, bool with_check) {
     fprintf(file, "static teff_entry_pointer pointers%zu", number);
     const int pointers = write_offsets(file, k->pointers);
     fprintf(file, "static const size_t scatters%zu", number);
     const int scatters = write_offsets(file, k->scatters);
+    if (with_check) {
+        const char *const symbol = text("%s" CHECK_SUFFIX, k->symbol);
+        fprintf(file, "void check%zu(const void *, const void *) __asm__(", number);
+        write_quoted(file, (bytes){symbol, strlen(symbol)});
+        fputs(");\n", file);
+    }
     fprintf(file, "teff_entry entry%zu __asm__(", number);
     write_quoted(file, (bytes){k->symbol, strlen(k->symbol)});
-    fprintf(file, ") = {&image, \"%s\", %u, %d, pointers%zu, %d, scatters%zu};\n", k->ptx_name,
-            k->traits, pointers, number, scatters, number);
+    fprintf(file, ") = {&image, \"%s\", %u, %d, pointers%zu, %d, scatters%zu, %s};\n", k->ptx_name,
+            k->traits, pointers, number, scatters, number,
+            with_check ? text("check%zu", number) : "0");
 }
 
-const char *compile_image(const device_code *code, bool is_runtime) {
+const char *compile_image(const device_code *code, bool is_runtime, bool with_check) {
     static const char *const fields[ARCHITECTURES] = {"ptx", "ptx_sm90"};
     const char *const source = temporary("image.c"), *const object = temporary("image.o");
     FILE *const file = create_file(source);
-    fputs("#include <teff/detail/image.h>\nstatic teff_image image = {", file);
+    fputs("#include <teff/detail/image.h>\nextern const teff_constant " CHECK_CONSTANTS
+          "[];\nstatic teff_image image = {",
+          file);
     for (size_t k = 0; k < ARCHITECTURES; k++)
         if (code->ptx[k].start) {
             fprintf(file, ".%s = ", fields[k]);
             write_quoted(file, code->ptx[k]);
             fputs(",\n", file);
         }
-    fprintf(file, ".needs_globals = %d};\n", code->needs_globals);
+    fprintf(file, ".needs_globals = %d, .constants = %s};\n", code->needs_globals,
+            code->check_object ? CHECK_CONSTANTS : "0");
     for (size_t k = 0; k < code->kernels.count; k++)
-        write_entry(file, &code->kernels.items[k], k);
+        write_entry(file, &code->kernels.items[k], k, with_check);
     /* Weak, so that a program that does not use teff does not come to depend on it. The priority
      * puts it ahead of the program's own constructors. */
     if (!is_runtime)
-        fputs("#pragma weak teff_image_announce\n"
-              "__attribute__((constructor(101))) static void announce(void) {\n"
-              "    if (teff_image_announce) teff_image_announce();\n"
-              "}\n",
-              file);
+        fprintf(file,
+                "#pragma weak teff_image_announce\n"
+                "__attribute__((constructor(101))) static void announce(void) {\n"
+                "    if (teff_image_announce) teff_image_announce(%d);\n"
+                "}\n",
+                with_check);
     finish_file(file, source);
     strings command = {0};
     add(&command, installed()->clang, "-w", "-fPIC", "-fvisibility=hidden", "-I",

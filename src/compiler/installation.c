@@ -27,6 +27,7 @@ const installation *installed(void) {
         .include_directory = resolve(text("%s/%s", bin, TEFF_BIN_TO_INCLUDE)),
         .library_directory = lib,
         .device_library = text("%s/teff/device.bc", lib),
+        .hosted_library = text("%s/teff/hosted.bc", lib),
         .primitives = text("%s/teff/primitives.bc", lib),
     };
     return &found;

@@ -5,7 +5,7 @@
 typedef struct installation {
     const char *clang, *libdevice;
     const char *include_directory, *library_directory;
-    const char *device_library, *primitives;
+    const char *device_library, *hosted_library, *primitives;
 } installation;
 
 const installation *installed(void);

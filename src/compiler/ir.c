@@ -124,6 +124,19 @@ unsigned attribute_kind(const char *name) {
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
+unsigned argument_alignment(LLVMValueRef call, unsigned argument) {
+    LLVMAttributeRef align =
+        LLVMGetCallSiteEnumAttribute(call, argument + 1, attribute_kind("align"));
+    return align ? (unsigned)LLVMGetEnumAttributeValue(align) : 1;
+}
+
+LLVMValueRef first_after_allocas(LLVMValueRef function) {
+    LLVMValueRef first = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
+    while (LLVMIsAAllocaInst(first))
+        first = LLVMGetNextInstruction(first);
+    return first;
+}
+
 const char *string_attribute(LLVMValueRef function, const char *key) {
     LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(
         function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, key, (unsigned)strlen(key));

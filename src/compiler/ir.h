@@ -40,7 +40,10 @@ LLVMValueRef build_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef re
                         LLVMValueRef *arguments, unsigned count);
 void replace_instruction(LLVMValueRef old, LLVMValueRef fresh);
 
+LLVMValueRef first_after_allocas(LLVMValueRef function);
+
 unsigned attribute_kind(const char *name);
+unsigned argument_alignment(LLVMValueRef call, unsigned argument);
 const char *string_attribute(LLVMValueRef function, const char *key); /* or NULL */
 void set_string_attribute(LLVMValueRef function, const char *key, const char *value);
 

@@ -87,13 +87,19 @@ void link_program(const command_line *line) {
     run_quietly_or_exit(&first);
     remove_unless_finished(first_output);
 
-    const device_code code = make_device_code(unpack_units(first_output));
+    const char *const level = find_option(line, "-O*");
+    const device_code code =
+        make_device_code(unpack_units(first_output), !line->check                    ? NULL
+                                                     : level && !equal(level, "-O0") ? "-O1"
+                                                                                     : "-O0");
     for (size_t k = 0; line->keep_ptx && k < ARCHITECTURES; k++)
         if (code.ptx[k].start)
             write_file(text("%s.sm_%d.ptx", output, architectures[k]), code.ptx[k]);
 
     const char *const second_output = temporary("linked");
-    strings second = second_link(&objects, compile_image(&code, line->is_runtime)), strip = {0};
+    strings second = second_link(&objects, compile_image(&code, line->is_runtime, line->check)),
+            strip = {0};
+    add(&second, code.check_object, NULL);
     add_runtime(line, &second);
     add(&second, "-o", second_output, NULL);
     run_or_exit(&second);

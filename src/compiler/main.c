@@ -19,6 +19,8 @@ static const char help[] =
     "when GPU code is made, and when C that cannot run on a GPU is reported.\n"
     "\n"
     "Options of its own:\n"
+    "  --teff-check           when linking, add the space `check`, which finds GPU mistakes on\n"
+    "                         the CPU; run with TEFF_SPACE=check\n"
     "  --teff-keep-ptx        when linking, also write OUTPUT.sm_75.ptx, and OUTPUT.sm_90.ptx\n"
     "                         if that would differ\n"
     "  --teff-verbose         show the commands that teffcc runs\n"

@@ -14,13 +14,6 @@
 
 static const char triple[] = "nvptx64-nvidia-cuda";
 
-/* Each round inlines generic code and folds its constants, which reveals the functions that it
- * reaches through pointers: a skeleton's body, then an atomic's arithmetic. So the standard
- * pipeline never sees anything generic. */
-#define FOLD "function(sroa<modify-cfg>,early-cse,instsimplify,simplifycfg),"
-#define ROUND "always-inline," FOLD
-static const char specialisation[] = FOLD ROUND ROUND ROUND "globaldce";
-
 static LLVMTargetMachineRef machine_for(int architecture) {
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();
@@ -147,7 +140,7 @@ void emit_ptx(LLVMModuleRef module, device_code *code) {
             rename_value(symbols.items[k], ptx_name("local_", name_of(symbols.items[k]), k));
     for (size_t k = 0; k < code->kernels.count; k++)
         make_kernel(&code->kernels.items[k], k);
-    run_passes(module, specialisation, machine_for(architectures[0]));
+    specialise(module, machine_for(architectures[0]));
     /* The driver compiles older PTX for the GPU at hand, so a second version is made only if the
      * device library would use other instructions in it. */
     if (LLVMGetNamedFunction(module, "teff_gpu_architecture"))

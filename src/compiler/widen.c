@@ -5,12 +5,6 @@ enum {
     LONGEST_SPLIT = 1024
 }; /* from 128 bytes a copy becomes a loop over bytes */
 
-static unsigned alignment_of(LLVMValueRef call, unsigned argument) {
-    LLVMAttributeRef align =
-        LLVMGetCallSiteEnumAttribute(call, argument + 1, attribute_kind("align"));
-    return align ? (unsigned)LLVMGetEnumAttributeValue(align) : 1;
-}
-
 static LLVMValueRef advance(LLVMBuilderRef b, LLVMValueRef pointer, uint64_t distance) {
     LLVMValueRef offset = LLVMConstInt(LLVMInt64TypeInContext(context()), distance, false);
     return LLVMBuildInBoundsGEP2(b, LLVMInt8TypeInContext(context()), pointer, &offset, 1, "");
@@ -20,8 +14,8 @@ static void split(LLVMValueRef call, bool is_fill) {
     LLVMValueRef to = LLVMGetOperand(call, 0), source = LLVMGetOperand(call, 1),
                  length = LLVMGetOperand(call, 2);
     const uint64_t total = LLVMIsAConstantInt(length) ? LLVMConstIntGetZExtValue(length) : 0;
-    const unsigned to_align = alignment_of(call, 0),
-                   from_align = is_fill ? to_align : alignment_of(call, 1);
+    const unsigned to_align = argument_alignment(call, 0),
+                   from_align = is_fill ? to_align : argument_alignment(call, 1);
     if (total <= SHORT_COPY || total > LONGEST_SPLIT || to_align < 4 || from_align < 4 ||
         !LLVMIsNull(LLVMGetOperand(call, 3)))
         return;

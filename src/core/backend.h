@@ -61,7 +61,8 @@ struct teff_instance {
     char missing[TEFF_MESSAGE_BYTES / 2];
 };
 
-extern const teff_backend teff_serial_backend, teff_threads_backend, teff_cuda_backend;
+extern const teff_backend teff_serial_backend, teff_threads_backend, teff_cuda_backend,
+    teff_check_backend;
 
 /* Reports why a space cannot be used, naming the function or kernel `caller`. */
 teff_status teff_space_refuse(const struct teff_instance *space, const char *caller);
@@ -72,6 +73,7 @@ static inline teff_status teff_space_check(const struct teff_instance *space, co
 
 /* Whether teffcc linked GPU code into the program. */
 bool teff_program_has_gpu_code(void);
+bool teff_program_has_check_code(void);
 
 /* For teff_init and teff_finalize. */
 teff_status teff_spaces_finish(void);

@@ -3,6 +3,7 @@
 #include "core/fail.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,15 +43,28 @@ static teff_status parse_space(teff_settings *settings, const char *source, cons
     return teff_settings_parse_space(source, text, &settings->space);
 }
 
-static teff_status parse_threads(teff_settings *settings, const char *source, const char *text) {
+static teff_status parse_number(const char *source, const char *text, const char *what, int least,
+                                int most, int *number) {
     char *end;
-    const long count = strtol(text, &end, 10);
-    if (*skip_blanks(end) || count < 1 || count > TEFF_MAX_THREADS)
+    const long value = strtol(text, &end, 10);
+    if (end == text || *skip_blanks(end) || value < least || value > most)
         return teff_fail(TEFF_ERROR_ARGUMENT,
-                         "%s: the thread count must be a whole number from 1 to %d, not '%s'",
-                         source, TEFF_MAX_THREADS, text);
-    settings->threads = (int)count;
+                         "%s: %s must be a whole number from %d to %d, not '%s'", source, what,
+                         least, most, text);
+    *number = (int)value;
     return TEFF_OK;
+}
+
+static teff_status parse_threads(teff_settings *settings, const char *source, const char *text) {
+    return parse_number(source, text, "the thread count", 1, TEFF_MAX_THREADS, &settings->threads);
+}
+
+static teff_status parse_device(teff_settings *settings, const char *source, const char *text) {
+    return parse_number(source, text, "the GPU's number", 0, INT_MAX, &settings->device);
+}
+
+static teff_status parse_seed(teff_settings *settings, const char *source, const char *text) {
+    return parse_number(source, text, "the seed", 0, INT_MAX, &settings->seed);
 }
 
 typedef struct setting {
@@ -61,6 +75,8 @@ typedef struct setting {
 static const setting known[] = {
     {"TEFF_SPACE", "--teff-space", parse_space},
     {"TEFF_THREADS", "--teff-threads", parse_threads},
+    {"TEFF_DEVICE", "--teff-device", parse_device},
+    {"TEFF_SEED", "--teff-seed", parse_seed},
 };
 enum { SETTINGS = sizeof known / sizeof *known };
 
@@ -81,9 +97,10 @@ static teff_status find_values(int count, char *const *argv, const char *value[S
                                 strncasecmp(argv[k], known[s].flag, length) != 0))
             s++;
         if (s == SETTINGS)
-            return teff_fail(
-                TEFF_ERROR_ARGUMENT,
-                "unknown flag '%s'; the flags are --teff-space=NAME and --teff-threads=N", argv[k]);
+            return teff_fail(TEFF_ERROR_ARGUMENT,
+                             "unknown flag '%s'; the flags are --teff-space, --teff-threads, "
+                             "--teff-device and --teff-seed",
+                             argv[k]);
         if (k + words_of(argv[k]) > count)
             return teff_fail(TEFF_ERROR_ARGUMENT, "%s needs a value", known[s].flag);
         value[s] = argv[k][length] ? argv[k] + length + 1 : argv[k + 1];
@@ -111,7 +128,7 @@ teff_status teff_settings_read(teff_settings *settings, int *argc, char **argv) 
         count++;
     const char *value[SETTINGS] = {NULL};
     TEFF_TRY(find_values(count, argv, value));
-    *settings = (teff_settings){.space = -1};
+    *settings = (teff_settings){.space = -1, .seed = 1};
     for (int s = 0; s < SETTINGS; s++) {
         const char *const variable = getenv(known[s].variable);
         if (value[s])

@@ -8,6 +8,8 @@ enum { TEFF_MAX_THREADS = 4096 };
 typedef struct teff_settings {
     int space;   /* an index of teff_known_space, or -1 */
     int threads; /* or 0 */
+    int device;  /* among those that the driver shows */
+    int seed;    /* of the check space */
 } teff_settings;
 
 /* Set by teff_init. */

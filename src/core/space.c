@@ -8,18 +8,27 @@
 #include <teff/runtime.h>
 #include <teff/token.h>
 
-enum { SERIAL, THREADS, CUDA, SPACES };
+enum { SERIAL, THREADS, CUDA, CHECK, SPACES };
 
 /* Static, so that a handle kept past teff_finalize is still safe to examine. */
 static struct teff_instance spaces[SPACES] = {
     [SERIAL] = {.backend = &teff_serial_backend},
     [THREADS] = {.backend = &teff_threads_backend},
     [CUDA] = {.backend = &teff_cuda_backend},
+    [CHECK] = {.backend = &teff_check_backend},
 };
 static pthread_mutex_t opening_lock = PTHREAD_MUTEX_INITIALIZER;
-static bool has_gpu_code;
+static bool has_gpu_code, has_check_code;
 
-void teff_image_announce(void) { __atomic_store_n(&has_gpu_code, true, __ATOMIC_RELAXED); }
+void teff_image_announce(bool with_check) {
+    __atomic_store_n(&has_gpu_code, true, __ATOMIC_RELAXED);
+    if (with_check)
+        __atomic_store_n(&has_check_code, true, __ATOMIC_RELAXED);
+}
+
+bool teff_program_has_check_code(void) {
+    return __atomic_load_n(&has_check_code, __ATOMIC_RELAXED);
+}
 bool teff_program_has_gpu_code(void) { return __atomic_load_n(&has_gpu_code, __ATOMIC_RELAXED); }
 
 static teff_status check_initialized(const char *caller) {

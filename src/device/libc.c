@@ -1,9 +1,8 @@
-/* The parts of assert.h, stdio.h, stdlib.h and string.h that a kernel can use. */
+/* The parts of assert.h, stdlib.h and string.h that a kernel can use. */
 #include "device/primitives.h"
 
 #include <assert.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -14,16 +13,6 @@ void __assert_fail(const char *message, const char *file, unsigned line, const c
 }
 
 void abort(void) { teff_gpu_abort("abort() was called", "", 0, ""); }
-
-int puts(const char *line) {
-    teff_gpu_print("%s\n", (const void *)&line);
-    return 0;
-}
-
-int putchar(int c) {
-    teff_gpu_print("%c", &c);
-    return (unsigned char)c;
-}
 
 int abs(int x) { return x < 0 ? -x : x; }
 long labs(long x) { return x < 0 ? -x : x; }

@@ -1,6 +1,8 @@
 /* Preprocessor plumbing. Trailing `~` arguments keep every `...` non-empty, as C11 asks. */
 #pragma once
 
+#include <teff/detail/unique.h>
+
 #define TEFF_PP_CAT(a, b) TEFF_PP_CAT_(a, b)
 #define TEFF_PP_CAT_(a, b) a##b
 #define TEFF_PP_STRING(x) TEFF_PP_STRING_(x)
@@ -8,7 +10,6 @@
 #define TEFF_PP_OPEN(...) __VA_ARGS__
 #define TEFF_PP_DROP(...)
 #define TEFF_PP_ZERO(...) 0
-#define TEFF_PP_UNIQUE(prefix) TEFF_PP_CAT(prefix, __COUNTER__)
 
 #define TEFF_PP_FIRST(...) TEFF_PP_FIRST_(__VA_ARGS__, ~)
 #define TEFF_PP_FIRST_(a, ...) a

@@ -1,5 +1,6 @@
-/* The cuda space: opening and closing the GPU, and taking turns on it. */
+/* The cuda space: opening and closing the GPU. */
 #include "backend/cuda/device.h"
+#include "core/settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,86 +10,9 @@ enum {
     MAILBOX_SPIN_NS = 2000000 /* past this, the driver's slower wake-up no longer shows */
 };
 
-/* Makes teff's context current, unless it is, so that the program's own is left as it was. */
-static bool push_context(const teff_cuda *cuda) {
-    CUcontext current = NULL;
-    teff_cu.cuCtxGetCurrent(&current);
-    return current != cuda->context && !teff_cu.cuCtxPushCurrent(cuda->context) && current;
-}
-
-static void pop_context(bool pushed) {
-    CUcontext popped;
-    if (pushed)
-        teff_cu.cuCtxPopCurrent(&popped);
-}
-
-typedef struct turn {
-    teff_cuda *cuda; /* NULL if the space is unusable, which has then been reported */
-    bool pushed;
-} turn;
-
-static turn enter(teff_space space) {
-    teff_cuda *const cuda = space->state;
-    if (cuda->in_forked_child) {
-        teff_fail(TEFF_ERROR_DEVICE,
-                  "cuda: the GPU cannot be used in a forked child; use a host space, or exec");
-        return (turn){0};
-    }
-    pthread_mutex_lock(&cuda->lock);
-    if (!cuda->fault[0])
-        return (turn){cuda, push_context(cuda)};
-    pthread_mutex_unlock(&cuda->lock);
-    teff_fail(TEFF_ERROR_DEVICE, "%s", cuda->fault);
-    return (turn){0};
-}
-
-static teff_status leave(turn t, teff_status status) {
-    pop_context(t.pushed);
-    pthread_mutex_unlock(&t.cuda->lock);
-    return status;
-}
-
-static teff_status allocate(teff_allocation *allocation, bool zero) {
-    const turn t = enter(allocation->space);
-    return t.cuda ? leave(t, teff_cuda_driver.allocate(&t.cuda->gpu, allocation, zero))
-                  : TEFF_ERROR_DEVICE;
-}
-
-static bool is_forked(const struct teff_instance *space) {
-    return ((const teff_cuda *)space->state)->in_forked_child;
-}
-
-/* A forked child has nothing to free or wait for, so it can clean up as its parent does. */
-static teff_status release(const teff_allocation *allocation) {
-    if (is_forked(allocation->space))
-        return TEFF_OK;
-    const turn t = enter(allocation->space);
-    return t.cuda ? leave(t, teff_cuda_driver.release(&t.cuda->gpu, allocation))
-                  : TEFF_ERROR_DEVICE;
-}
-
-static teff_status fence(teff_space space) {
-    if (is_forked(space))
-        return TEFF_OK;
-    const turn t = enter(space);
-    return t.cuda ? leave(t, teff_gpu_wait(&t.cuda->gpu)) : TEFF_ERROR_DEVICE;
-}
-
-static teff_status copy(teff_space space, void *to, const void *from, size_t bytes) {
-    const turn t = enter(space);
-    return t.cuda ? leave(t, teff_gpu_copy(&t.cuda->gpu, to, from, bytes)) : TEFF_ERROR_DEVICE;
-}
-
-static teff_status launch(teff_space space, const teff_job *job) {
-    const turn t = enter(space);
-    return t.cuda ? leave(t, teff_gpu_launch_job(&t.cuda->gpu, job)) : TEFF_ERROR_DEVICE;
-}
-
-static void forked(teff_space space) { ((teff_cuda *)space->state)->in_forked_child = true; }
-
 static void destroy(teff_cuda *cuda) {
-    const bool usable = cuda->context && !cuda->in_forked_child;
-    const bool pushed = usable && push_context(cuda);
+    const bool usable = cuda->context && !cuda->gpu.in_forked_child;
+    const bool pushed = usable && teff_cuda_driver.enter(&cuda->gpu);
     if (usable) {
         teff_gpu_release_buffers(&cuda->gpu);
         if (cuda->stream) {
@@ -104,7 +28,7 @@ static void destroy(teff_cuda *cuda) {
             teff_cu.cuModuleUnload(cuda->modules->handle);
         free(cuda->modules);
     }
-    pop_context(pushed);
+    teff_cuda_driver.leave(pushed);
     if (usable)
         teff_cu.cuDevicePrimaryCtxRelease(cuda->device);
     free(cuda);
@@ -124,7 +48,7 @@ static CUresult create_stream_and_pool(teff_cuda *cuda) {
     CUresult result = teff_cu.cuDevicePrimaryCtxRetain(&cuda->context, cuda->device);
     if (result)
         return result;
-    const bool pushed = push_context(cuda);
+    const bool pushed = teff_cuda_driver.enter(&cuda->gpu);
     const CUmemPoolProps properties = {
         .allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
         .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = cuda->device}};
@@ -135,13 +59,13 @@ static CUresult create_stream_and_pool(teff_cuda *cuda) {
     if (!result)
         result =
             teff_cu.cuMemPoolSetAttribute(cuda->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep);
-    pop_context(pushed);
+    teff_cuda_driver.leave(pushed);
     return result;
 }
 
 static bool start(teff_cuda *cuda, teff_space space) {
     static unsigned generations;
-    CUresult result = teff_cu.cuDeviceGet(&cuda->device, 0);
+    CUresult result = teff_cu.cuDeviceGet(&cuda->device, teff_chosen.device);
     cuda->major = attribute(cuda, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
     const int minor = attribute(cuda, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     if (!result && cuda->major * 10 + minor < OLDEST_GPU) {
@@ -154,7 +78,8 @@ static bool start(teff_cuda *cuda, teff_space space) {
     if (result || (result = create_stream_and_pool(cuda))) {
         char cause[256];
         teff_cuda_describe(result, cause, sizeof cause);
-        snprintf(space->missing, sizeof space->missing, "the GPU cannot be opened: %s", cause);
+        snprintf(space->missing, sizeof space->missing, "GPU %d cannot be opened: %s",
+                 teff_chosen.device, cause);
         return false;
     }
     cuda->gpu.processors = attribute(cuda, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
@@ -178,9 +103,10 @@ static teff_opening open_cuda(teff_space space) {
         snprintf(space->missing, sizeof space->missing, "out of host memory");
         return TEFF_BROKEN;
     }
-    *cuda = (teff_cuda){
-        .gpu = {.driver = &teff_cuda_driver, .space = space, .mailbox_spin_ns = MAILBOX_SPIN_NS},
-        .lock = PTHREAD_MUTEX_INITIALIZER};
+    *cuda = (teff_cuda){.gpu = {.driver = &teff_cuda_driver,
+                                .space = space,
+                                .mailbox_spin_ns = MAILBOX_SPIN_NS,
+                                .lock = PTHREAD_MUTEX_INITIALIZER}};
     if (!start(cuda, space)) {
         destroy(cuda);
         return TEFF_BROKEN;
@@ -190,13 +116,4 @@ static teff_opening open_cuda(teff_space space) {
 }
 
 const teff_backend teff_cuda_backend = {
-    .name = "cuda",
-    .open = open_cuda,
-    .close = close_cuda,
-    .forked = forked,
-    .allocate = allocate,
-    .release = release,
-    .copy = copy,
-    .launch = launch,
-    .fence = fence,
-};
+    .name = "cuda", .open = open_cuda, .close = close_cuda, TEFF_GPU_SPACE_OPERATIONS};

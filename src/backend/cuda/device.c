@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 enum { GRANULE = 16 }; /* atomics on bytes read the aligned word around them */
 
@@ -19,6 +17,20 @@ typedef union address {
 static teff_cuda *cuda_of(teff_gpu *gpu) { return (teff_cuda *)gpu; }
 static CUdeviceptr address_of(const void *pointer) { return (CUdeviceptr)(uintptr_t)pointer; }
 
+/* Makes teff's context current, unless it is, so that the program's own is left as it was. */
+static bool push_context(teff_gpu *gpu) {
+    const teff_cuda *const cuda = cuda_of(gpu);
+    CUcontext current = NULL;
+    teff_cu.cuCtxGetCurrent(&current);
+    return current != cuda->context && !teff_cu.cuCtxPushCurrent(cuda->context) && current;
+}
+
+static void pop_context(bool pushed) {
+    CUcontext popped;
+    if (pushed)
+        teff_cu.cuCtxPopCurrent(&popped);
+}
+
 /* The errors after which, by the driver's manual, the process must be restarted. */
 static bool is_fault(CUresult result) {
     return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
@@ -29,8 +41,7 @@ static bool is_fault(CUresult result) {
 static teff_status check(teff_gpu *gpu, CUresult result, const char *action, const char *name) {
     if (result == CUDA_SUCCESS)
         return TEFF_OK;
-    teff_cuda *const cuda = cuda_of(gpu);
-    if (cuda->fault[0])
+    if (gpu->fault[0])
         return TEFF_ERROR_DEVICE; /* this call has reported it already */
     char cause[256];
     teff_cuda_describe(result, cause, sizeof cause);
@@ -38,8 +49,8 @@ static teff_status check(teff_gpu *gpu, CUresult result, const char *action, con
         return teff_fail(result == CUDA_ERROR_OUT_OF_MEMORY ? TEFF_ERROR_MEMORY : TEFF_ERROR_DEVICE,
                          "cuda: cannot %s%s%s%s: %s", action, name ? " '" : "", name ? name : "",
                          name ? "'" : "", cause);
-    teff_gpu_describe_fault(gpu, cause, cuda->fault, sizeof cuda->fault);
-    return teff_fail(TEFF_ERROR_DEVICE, "%s", cuda->fault);
+    teff_gpu_record_fault(gpu, "", cause);
+    return teff_fail(TEFF_ERROR_DEVICE, "%s", gpu->fault);
 }
 
 static teff_status set_globals(teff_gpu *gpu, CUmodule module) {
@@ -76,7 +87,7 @@ static teff_status load_image(teff_cuda *cuda, teff_image *image, const char *ke
     return TEFF_OK;
 }
 
-static teff_status load(teff_gpu *gpu, const teff_kernel *kernel, size_t shared_bytes) {
+static teff_status load_entry(teff_gpu *gpu, const teff_kernel *kernel, size_t shared_bytes) {
     teff_cuda *const cuda = cuda_of(gpu);
     teff_entry *const entry = kernel->entry;
     if (entry->generation == cuda->generation)
@@ -93,7 +104,14 @@ static teff_status load(teff_gpu *gpu, const teff_kernel *kernel, size_t shared_
                    "load", kernel->name));
     entry->function = function;
     entry->resident_blocks = (int)max64(1, per_processor) * gpu->processors;
-    entry->generation = cuda->generation;
+    __atomic_store_n(&entry->generation, cuda->generation, __ATOMIC_RELEASE);
+    return TEFF_OK;
+}
+
+static teff_status load(teff_gpu *gpu, const teff_kernel *kernel, size_t shared_bytes,
+                        teff_gpu_fit *fit) {
+    TEFF_TRY(load_entry(gpu, kernel, shared_bytes));
+    *fit = (teff_gpu_fit){kernel->entry->resident_blocks, kernel->entry->most_threads};
     return TEFF_OK;
 }
 
@@ -177,11 +195,9 @@ static bool is_unreachable(teff_gpu *gpu, const void *pointer) {
     if (cuda_of(gpu)->reaches_pageable_memory || driver_knows(pointer) ||
         driver_knows((const char *)pointer - 1))
         return false;
-    char byte;
-    struct iovec local = {&byte, 1}, remote = {NULL, 1};
-    memcpy((void *)&remote.iov_base, (const void *)&pointer, sizeof pointer);
-    return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == 1;
+    return teff_is_host_readable(pointer);
 }
 
-const teff_gpu_driver teff_cuda_driver = {load, launch,          allocate,      release,
-                                          copy, wait_for_stream, is_unreachable};
+const teff_gpu_driver teff_cuda_driver = {push_context, pop_context,     load,
+                                          launch,       allocate,        release,
+                                          copy,         wait_for_stream, is_unreachable};

@@ -4,11 +4,19 @@
 #include "core/backend.h"
 #include "device/protocol.h"
 
+#include <pthread.h>
 #include <teff/detail/image.h>
 
 typedef struct teff_gpu teff_gpu;
 
+/* How a kernel fits the GPU. */
+typedef struct teff_gpu_fit {
+    int resident_blocks; /* of TEFF_BLOCK threads */
+    int most_threads;    /* in a block */
+} teff_gpu_fit;
+
 typedef struct teff_gpu_plan {
+    teff_gpu_fit fit;
     teff_gpu_launch launch;
     unsigned blocks, threads;
     size_t shared_bytes, scratch_bytes;
@@ -16,8 +24,12 @@ typedef struct teff_gpu_plan {
 
 /* Work runs in the order of these calls. Each reports its own failure. */
 typedef struct teff_gpu_driver {
-    /* Makes the kernel's entry ready to launch, and sets its resident_blocks. */
-    teff_status (*load)(teff_gpu *gpu, const teff_kernel *kernel, size_t shared_bytes);
+    /* Round each turn on the GPU. The second takes what the first returned. */
+    bool (*enter)(teff_gpu *gpu);
+    void (*leave)(bool entered);
+    /* Makes the kernel ready to launch. */
+    teff_status (*load)(teff_gpu *gpu, const teff_kernel *kernel, size_t shared_bytes,
+                        teff_gpu_fit *fit);
     teff_status (*launch)(teff_gpu *gpu, const teff_kernel *kernel, const teff_gpu_plan *plan,
                           const void *args);
     /* Sets allocation->start. */
@@ -35,6 +47,9 @@ enum { TEFF_GPU_SUSPECTS = 8 };
 struct teff_gpu {
     const teff_gpu_driver *driver;
     teff_space space;
+    pthread_mutex_t lock;
+    bool in_forked_child;
+    char fault[TEFF_MESSAGE_BYTES]; /* once set, the GPU is lost */
     int processors;
     int64_t mailbox_spin_ns; /* how long to watch the mailbox before asking the driver to wait */
     teff_allocation counters, mailbox, block_results, scan_states, slots, table, report;
@@ -56,7 +71,29 @@ teff_status teff_gpu_wait(teff_gpu *gpu);
 /* Allocates what the globals point to, the first time. */
 teff_status teff_gpu_get_globals(teff_gpu *gpu, teff_gpu_globals *globals);
 
-/* Says which kernels may have faulted, and why: by the kernel's own report, or else by `cause`. */
-void teff_gpu_describe_fault(const teff_gpu *gpu, const char *cause, char *text, size_t capacity);
+void teff_gpu_suspect(teff_gpu *gpu, const char *name);
+void teff_gpu_acquit(teff_gpu *gpu);
+
+/* Refuses, by name, an argument that the GPU certainly cannot follow. */
+teff_status teff_gpu_check_pointers(teff_gpu *gpu, const teff_job *job);
+
+/* Sets gpu->fault: which kernels it may be, `where`, and the kernel's own report or else `cause`.
+ */
+void teff_gpu_record_fault(teff_gpu *gpu, const char *where, const char *cause);
+
+/* Whether this process can read the address. */
+bool teff_is_host_readable(const void *address);
 
 void teff_gpu_release_buffers(teff_gpu *gpu);
+
+/* Most of a GPU's teff_backend. */
+void teff_gpu_space_forked(teff_space space);
+teff_status teff_gpu_space_allocate(teff_allocation *allocation, bool zero);
+teff_status teff_gpu_space_release(const teff_allocation *allocation);
+teff_status teff_gpu_space_copy(teff_space space, void *to, const void *from, size_t bytes);
+teff_status teff_gpu_space_launch(teff_space space, const teff_job *job);
+teff_status teff_gpu_space_fence(teff_space space);
+#define TEFF_GPU_SPACE_OPERATIONS                                         \
+    .forked = teff_gpu_space_forked, .allocate = teff_gpu_space_allocate, \
+    .release = teff_gpu_space_release, .copy = teff_gpu_space_copy,       \
+    .launch = teff_gpu_space_launch, .fence = teff_gpu_space_fence

@@ -2,9 +2,7 @@
 #include "core/arithmetic.h"
 #include "core/clock.h"
 #include "core/ledger.h"
-#include "core/misuse.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -48,47 +46,6 @@ teff_status teff_gpu_get_globals(teff_gpu *gpu, teff_gpu_globals *globals) {
     return TEFF_OK;
 }
 
-static void suspect(teff_gpu *gpu, const char *name) {
-    for (int k = 0; k < gpu->suspect_count; k++)
-        if (gpu->suspects[k] == name)
-            return;
-    if (gpu->suspect_count < TEFF_GPU_SUSPECTS)
-        gpu->suspects[gpu->suspect_count++] = name;
-    else
-        gpu->more_suspects = true;
-}
-
-static void acquit(teff_gpu *gpu) {
-    gpu->suspect_count = 0;
-    gpu->more_suspects = false;
-}
-
-void teff_gpu_describe_fault(const teff_gpu *gpu, const char *cause, char *text, size_t capacity) {
-    snprintf(text, capacity, "%s: GPU fault in %s", gpu->space->backend->name,
-             gpu->suspect_count == 0   ? "a copy, or work outside teff"
-             : gpu->suspect_count == 1 ? "the kernel"
-                                       : "one of the kernels");
-    for (int k = 0; k < gpu->suspect_count; k++)
-        snprintf(text + strlen(text), capacity - strlen(text), "%s '%s'", k ? "," : "",
-                 gpu->suspects[k]);
-    if (gpu->more_suspects)
-        snprintf(text + strlen(text), capacity - strlen(text), " or a later one");
-    snprintf(text + strlen(text), capacity - strlen(text), ": ");
-    teff_gpu_report *const report = (teff_gpu_report *)gpu->report.start;
-    if (report && report->misuse.kind) {
-        report->misuse.file = report->file;
-        teff_describe_misuse(&report->misuse, text + strlen(text), capacity - strlen(text));
-    } else {
-        snprintf(text + strlen(text), capacity - strlen(text), "%s", cause);
-    }
-}
-
-teff_status teff_gpu_wait(teff_gpu *gpu) {
-    TEFF_TRY(gpu->driver->wait(gpu));
-    acquit(gpu);
-    return TEFF_OK;
-}
-
 teff_status teff_gpu_copy(teff_gpu *gpu, void *to, const void *from, size_t bytes) {
     if (!overlap(to, from, bytes)) {
         TEFF_TRY(gpu->driver->copy(gpu, to, from, bytes));
@@ -104,35 +61,9 @@ teff_status teff_gpu_copy(teff_gpu *gpu, void *to, const void *from, size_t byte
     return status ? status : teff_gpu_wait(gpu);
 }
 
-/* A pointer that is the same as at the last launch costs one comparison. */
-static teff_status check_pointers(teff_gpu *gpu, const teff_job *job) {
-    const teff_entry *const entry = job->kernel->entry;
-    for (teff_entry_pointer *p = entry->pointers; p < entry->pointers + entry->pointer_count; p++) {
-        const void *pointer;
-        memcpy((void *)&pointer, (const char *)job->args + p->offset, sizeof pointer);
-        if (pointer == p->accepted)
-            continue;
-        if (pointer && gpu->driver->is_unreachable(gpu, pointer)) {
-            const teff_argument *argument = job->kernel->arguments;
-            while (argument[1].name && argument[1].offset <= p->offset)
-                argument++;
-            teff_ledger_entry known;
-            const bool labelled = teff_ledger_find(pointer, &known);
-            return teff_fail(
-                TEFF_ERROR_ARGUMENT,
-                "%s: the argument '%s' points to host memory (%p%s%s), which the space '%s' cannot "
-                "reach; allocate it on that space and copy the data there",
-                job->kernel->name, argument->name, pointer, labelled ? ", labelled " : "",
-                labelled ? known.label : "", gpu->space->backend->name);
-        }
-        p->accepted = pointer;
-    }
-    return TEFF_OK;
-}
-
 static teff_status start(teff_gpu *gpu, const teff_job *job, const teff_gpu_plan *plan) {
     TEFF_TRY(gpu->driver->launch(gpu, job->kernel, plan, job->args));
-    suspect(gpu, job->kernel->name);
+    teff_gpu_suspect(gpu, job->kernel->name);
     return TEFF_OK;
 }
 
@@ -149,7 +80,7 @@ static teff_status await_mailbox(teff_gpu *gpu, const teff_job *job) {
                 TEFF_TRY(teff_gpu_wait(gpu));
         value[w] = (uint32_t)word;
     }
-    acquit(gpu);
+    teff_gpu_acquit(gpu);
     memcpy(job->result, value, job->value_bytes);
     return TEFF_OK;
 }
@@ -224,10 +155,11 @@ teff_status teff_gpu_launch_job(teff_gpu *gpu, const teff_job *job) {
                               : "its file was not both compiled and linked with teffcc");
     if (job->count == 0 && !job->result)
         return TEFF_OK;
-    TEFF_TRY(gpu->driver->load(gpu, kernel, teff_gpu_most_shared_bytes(kernel)));
-    TEFF_TRY(check_pointers(gpu, job));
+    teff_gpu_fit fit;
+    TEFF_TRY(gpu->driver->load(gpu, kernel, teff_gpu_most_shared_bytes(kernel), &fit));
+    TEFF_TRY(teff_gpu_check_pointers(gpu, job));
     teff_gpu_plan plan;
-    TEFF_TRY(teff_gpu_make_plan(gpu, job, &plan));
+    TEFF_TRY(teff_gpu_make_plan(gpu, job, fit, &plan));
     teff_job changed;
     if (kernel->entry->scatter_count) {
         changed = *job;

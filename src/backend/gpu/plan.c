@@ -75,7 +75,7 @@ static teff_status plan_scan(const teff_gpu *gpu, const teff_job *job, teff_gpu_
                          job->kernel->name, (int64_t)INT32_MAX * items * TEFF_BLOCK, job->count);
     plan->launch.items = items;
     plan->launch.tiles = (uint32_t)tiles;
-    plan->blocks = (unsigned)min64(min64(tiles, job->kernel->entry->resident_blocks),
+    plan->blocks = (unsigned)min64(min64(tiles, plan->fit.resident_blocks),
                                    (int64_t)SCAN_BLOCKS * gpu->processors);
     plan->shared_bytes = teff_gpu_shared_bytes(loop, job->kernel->entry->traits, items);
     plan->scratch_bytes = tiles > 1 ? teff_gpu_scan_state_bytes(&loop->reducer, tiles) : 0;
@@ -99,11 +99,13 @@ static void plan_wide(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *p
         (size_t)(is_scan ? 1 + 2 * blocks * (slots + 1) : blocks * slots) * (size_t)bytes;
 }
 
-teff_status teff_gpu_make_plan(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
+teff_status teff_gpu_make_plan(const teff_gpu *gpu, const teff_job *job, teff_gpu_fit fit,
+                               teff_gpu_plan *plan) {
     const teff_loop *const loop = job->kernel->loop;
     const teff_entry *const entry = job->kernel->entry;
     const bool wide = teff_gpu_is_wide(&loop->reducer);
-    *plan = (teff_gpu_plan){.launch = {.begin = job->begin[0],
+    *plan = (teff_gpu_plan){.fit = fit,
+                            .launch = {.begin = job->begin[0],
                                        .count = job->count,
                                        .length = job->length,
                                        .column_major = job->column_major},
@@ -117,10 +119,10 @@ teff_status teff_gpu_make_plan(const teff_gpu *gpu, const teff_job *job, teff_gp
         plan->threads /= 2;
     const int64_t span =
         teff_gpu_unrolls(loop, entry->traits) ? TEFF_UNROLL * TEFF_BLOCK : plan->threads;
-    const int64_t tiles = loop->rank > 1 ? plan_box(job, entry->resident_blocks, &plan->launch)
+    const int64_t tiles = loop->rank > 1 ? plan_box(job, fit.resident_blocks, &plan->launch)
                                          : divide_up(job->count, span);
     plan->blocks = (unsigned)clamp64(
-        tiles, 1, loop->pattern == TEFF_PATTERN_FOR ? INT32_MAX : entry->resident_blocks);
+        tiles, 1, loop->pattern == TEFF_PATTERN_FOR ? INT32_MAX : fit.resident_blocks);
     if (wide)
         plan_wide(gpu, job, plan);
     else if (loop->pattern == TEFF_PATTERN_REDUCE && plan->blocks > 1)

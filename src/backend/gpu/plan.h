@@ -10,5 +10,6 @@ size_t teff_gpu_most_shared_bytes(const teff_kernel *kernel);
 /* Adds to the plan, and changes `args`, a copy of the job's. */
 void teff_gpu_plan_scatters(const teff_job *job, teff_gpu_plan *plan, char *args);
 
-/* The kernel's entry must be loaded. Leaves the launch's pointers NULL. */
-teff_status teff_gpu_make_plan(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan);
+/* Leaves the launch's pointers NULL. */
+teff_status teff_gpu_make_plan(const teff_gpu *gpu, const teff_job *job, teff_gpu_fit fit,
+                               teff_gpu_plan *plan);

@@ -1,6 +1,15 @@
 /* math.h for kernels, on NVIDIA's libdevice. */
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
+
+/* The series for J_n near 0, where libdevice's recurrence overflows. */
+static double small_jn(int n, double x) {
+    double value = 1 - x * x / 4 / (n + 1.0);
+    for (int k = 1; k <= n && value != 0; k++)
+        value *= x / 2 / k;
+    return value;
+}
 
 /* T is float or double, and f the suffix that goes with it. */
 // clang-format off
@@ -57,7 +66,10 @@
         return scalbn##f(x, n > INT_MAX ? INT_MAX : n < INT_MIN ? INT_MIN : (int)n);               \
     }                                                                                              \
     T remquo##f(T x, T y, int *quotient) { return __nv_remquo##f(x, y, quotient); }                \
-    T jn##f(int n, T x) { return n >= 0 ? __nv_jn##f(n, x) : __nv_jn##f(-n, -x); }                 \
+    T jn##f(int n, T x) {                                                                          \
+        x = n < 0 ? -x : x, n = abs(n);                                                            \
+        return n > 1 && fabs((double)x) < 0x1p-14 ? (T)small_jn(n, (double)x) : __nv_jn##f(n, x);  \
+    }                                                                                              \
     T yn##f(int n, T x) {                                                                          \
         return n >= 0 ? __nv_yn##f(n, x) : __nv_yn##f(-n, x) * (n % 2 ? -1 : 1);                   \
     }                                                                                              \
