@@ -44,7 +44,7 @@ static void assert_covered(teff_box box) {
 
 TEST(random_boxes_are_covered_once) {
     static const int longest[] = {0, 0, 300, 45, 17, 9, 7};
-    for (uint64_t seed = 0; seed < 200; seed++) {
+    for (uint64_t seed = 0; seed < SCALED(200U, 40U); seed++) {
         teff_box box = {
             .space = space, .rank = 2 + (int)(seed % 5), .order = (teff_layout)(seed % 3)};
         for (int d = 0; d < box.rank; d++) {
@@ -61,7 +61,7 @@ TEST(odd_shapes_are_covered_once) {
     for (teff_layout order = TEFF_ROW_MAJOR; order <= TEFF_COLUMN_MAJOR; order++) {
         assert_covered(teff_box(space, (0, 0), (100003, 1), .order = order));
         assert_covered(teff_box(space, (0, 0, 0), (3, 50001, 2), .order = order));
-        assert_covered(teff_box(space, (0, 0, 0), (140, 130, 150), .order = order));
+        assert_covered(teff_box(space, (0, 0, 0), (SCALED(140, 9), 130, 150), .order = order));
         assert_covered(teff_box(space, (0, 0), (700, 700), .tile = {1000, 1000}, .order = order));
         assert_covered(teff_box(space, (0, 0), (300, 300), .tile = {1, 1}, .order = order));
         assert_covered(teff_box(space, (INT64_MAX - 9, INT64_MIN), (INT64_MAX, INT64_MIN + 300),
@@ -97,7 +97,8 @@ TEFF_REDUCE(histogram, i, TEFF_ARRAY(TEFF_SUM(int)), counts, (int64_t, bins)) {
 }
 
 TEST(arrays_of_any_length) {
-    const int64_t bins[] = {0, 1, 3, 257, 20011, 400009}, lengths[] = {0, 1, 100, 50021};
+    const int64_t bins[] = {0, 1, 3, 257, SCALED(20011, 1031), SCALED(400009, 9001)},
+                  lengths[] = {0, 1, 100, 50021};
     for (int b = 0; b < LENGTH(bins); b++)
         for (int n = 0; n < LENGTH(lengths); n++) {
             const size_t bytes = (size_t)(bins[b] + 1) * sizeof(int);

@@ -10,7 +10,7 @@ TEST(memory_is_zeroed_and_aligned_even_when_reused) {
     for (teff_memory memory = TEFF_MEMORY_SPACE; memory <= TEFF_MEMORY_MANAGED; memory++)
         for (int k = 0; k < 2 * LENGTH(sizes); k++) {
             const int64_t n = sizes[k / 2];
-            if (memory == TEFF_MEMORY_MANAGED && n > 1 << 20)
+            if ((memory == TEFF_MEMORY_MANAGED || on_check()) && n > 1 << 20)
                 break;
             teff_space user = memory == TEFF_MEMORY_HOST ? teff_host_space() : space;
             unsigned char *p =
@@ -47,7 +47,7 @@ TEST(any_space_can_copy_another_spaces_memory) {
 }
 
 TEST(freeing_waits_for_launched_work) {
-    for (int round = 0; round < 20; round++) {
+    for (int round = 0; round < SCALED(20, 2); round++) {
         unsigned char *p = teff_alloc(space, "doomed", 1 << 20);
         number(teff_range(space, 0, 1 << 20), p);
         teff_free(space, p);

@@ -120,7 +120,7 @@ TEST(rounding_is_the_same_in_every_run) {
     float first, again;
     harmonic(teff_range(space, 0, 300007), &first);
     assert_true(fabs(first - (log(300007) + 0.5772157)) < 1e-4);
-    for (int run = 0; run < 20; run++) {
+    for (int run = 0; run < SCALED(20, 3); run++) {
         harmonic(teff_range(space, 0, 300007, .chunk = run), &again);
         assert_memory_equal(&first, &again, sizeof first);
     }
@@ -135,7 +135,7 @@ TEST(a_host_result_waits_for_the_whole_kernel) {
     enum { N = 100000 };
     int *marks = teff_alloc_with(space, "marks", N * sizeof(int),
                                  (teff_alloc_options){.memory = TEFF_MEMORY_PINNED});
-    for (int mark = 1, count; mark < 20; mark++) {
+    for (int mark = 1, count; mark < SCALED(20, 3); mark++) {
         mark_and_count(teff_range(space, 0, N), &count, mark, marks);
         for (int i = N - 1; i >= 0; i--)
             count -= marks[i] == mark;

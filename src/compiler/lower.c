@@ -50,7 +50,7 @@ static void lower_intrinsic(LLVMValueRef call, const char *intrinsic) {
     const char *const name = text("%.*s", (int)strcspn(intrinsic, "."), intrinsic);
     const unsigned count = LLVMGetNumArgOperands(call);
     const char *const suffix = count ? math_suffix(LLVMTypeOf(LLVMGetOperand(call, 0))) : NULL;
-    if (matches(name, "prefetch clear_cache"))
+    if (matches(name, "prefetch clear_cache fake"))
         LLVMInstructionEraseFromParent(call);
     else if (suffix && matches(name, library_math))
         call_instead(call, text("%s%s", name, suffix), count);
