@@ -90,7 +90,7 @@ static teff_status load(teff_gpu *gpu, const teff_kernel *kernel, size_t shared_
 
 static teff_status launch(teff_gpu *gpu, const teff_kernel *kernel, const teff_gpu_plan *plan,
                           const void *args) {
-    task t = {.kind = LAUNCH, .launch = {kernel, *plan}};
+    task t = {.kind = LAUNCH, .launch = {.kernel = kernel, .plan = *plan}};
     TEFF_TRY(teff_gpu_get_globals(gpu, &t.launch.globals));
     return enqueue(gpu, t, args, kernel->args_size);
 }

@@ -15,7 +15,8 @@
 enum {
     FIBERS = TEFF_CHECK_BLOCKS * TEFF_BLOCK,
     SHARED_BYTES = TEFF_CHECK_SHARED_BYTES,
-    PRIME = 1000003
+    PRIME = 1000003,
+    STALL_DRAWS = 1 << 16 /* long enough for other blocks to get a tile ahead */
 };
 
 teff_fiber *teff_this_fiber;
@@ -29,7 +30,8 @@ static struct machine {
     teff_fiber *ready[FIBERS]; /* a ring */
     unsigned first_ready, ready_count;
     uint64_t random, first_block, block_step;
-    unsigned blocks_started;
+    unsigned blocks_started, draws;
+    const teff_check_block *stalled;
     sigjmp_buf host;
     const teff_fiber *culprit;
     char *what;
@@ -66,15 +68,25 @@ static void find_deadlock(void) {
                     b->at_barrier ? b->at_barrier : b->running, teff_this_launch->plan.threads);
 }
 
+/* Drawing evenly would keep blocks in step, which a GPU does not, so they take turns to stall. */
+static teff_fiber **draw_ready(void) {
+    for (;;) {
+        if (teff_check_seed && machine->draws++ % STALL_DRAWS == 0)
+            machine->stalled = &machine->blocks[teff_check_random() % TEFF_CHECK_BLOCKS];
+        const unsigned place = machine->first_ready + teff_check_random() % machine->ready_count;
+        teff_fiber **const drawn = &machine->ready[place % FIBERS];
+        if ((*drawn)->block != machine->stalled)
+            return drawn;
+    }
+}
+
 static __attribute__((noreturn)) void run_another(void) {
     if (!machine->ready_count) {
         find_deadlock();
         siglongjmp(machine->host, 1);
     }
     teff_fiber **const first = &machine->ready[machine->first_ready % FIBERS];
-    teff_fiber **const chosen =
-        &machine
-             ->ready[(machine->first_ready + teff_check_random() % machine->ready_count) % FIBERS];
+    teff_fiber **const chosen = draw_ready();
     teff_this_fiber = *chosen;
     *chosen = *first;
     machine->first_ready++;
