@@ -55,6 +55,7 @@ static size_t place(const sample *s, const int64_t *extents, int64_t flat) {
         const teff_span span = s->spans[d];
         const int64_t first =
             span.kind == TEFF_SPAN_WHOLE ? 0 : span.begin - s->parent.dim[d].begin;
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an empty slice has no elements
         offset += (first + flat % extents[d] * span.step) * s->parent.dim[d].stride;
     }
     return (size_t)offset * s->parent.element_size;

@@ -5,4 +5,4 @@
 #include <teff/teff.h>
 
 /* Takes each body once round its orbit. */
-teff_status go_round(teff_range range, body *bodies, int steps);
+teff_status go_round(teff_range, body *bodies, int steps);

@@ -52,6 +52,7 @@ teff_status teff_free(teff_space space, void *pointer) {
     TEFF_TRY(teff_ledger_remove(__func__, pointer, &entry));
     teff_space owner = entry.allocation.space;
     const teff_status waited = owner == space ? TEFF_OK : space->backend->fence(space);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): teff_space_check refuses NULL
     const teff_status released = owner->backend->release(&entry.allocation);
     return waited ? waited : released;
 }

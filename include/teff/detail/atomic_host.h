@@ -50,9 +50,9 @@ TEFF_INLINE teff_bits teff_bits_swap_if(void *object, size_t size, teff_bits exp
 /* Intel and AMD both promise that an aligned 16-byte load is atomic on processors with AVX. */
 TEFF_INLINE teff_bits teff_bits_load16(const void *object) {
 #ifndef __AVX__
-    if (!__builtin_cpu_supports("avx"))
+    if (!__builtin_cpu_supports("avx")) // NOLINTNEXTLINE(performance-no-int-to-ptr)
         return teff_bits_swap_if((void *)(uintptr_t)object, 16, (teff_bits){0, 0},
-                                 (teff_bits){0, 0}); // NOLINT(performance-no-int-to-ptr)
+                                 (teff_bits){0, 0});
 #endif
     uint64_t __attribute__((vector_size(16))) both;
     __asm__ volatile("vmovdqa (%1), %0" : "=x"(both) : "r"(object) : "memory");

@@ -7,6 +7,17 @@
 
 #define TEFF_INT128_MAX ((teff_int128)(~(teff_uint128)0 >> 1))
 
+/* -ffast-math makes any use of infinity undefined. */
+#if __FINITE_MATH_ONLY__
+#define TEFF_TOP_FLOAT_ __FLT_MAX__
+#define TEFF_TOP_DOUBLE_ __DBL_MAX__
+#define TEFF_TOP_LDOUBLE_ __LDBL_MAX__
+#else
+#define TEFF_TOP_FLOAT_ __builtin_inff()
+#define TEFF_TOP_DOUBLE_ __builtin_inf()
+#define TEFF_TOP_LDOUBLE_ __builtin_infl()
+#endif
+
 // clang-format off
 #define TEFF_INTEGER_TYPES(f, c)                                                     \
     f(c, of_bool,    _Bool,              unsigned,           0,         1)              \
@@ -25,9 +36,9 @@
     f(c, of_uint128, teff_uint128,       teff_uint128,       0,         ~(teff_uint128)0)
 
 #define TEFF_FLOATING_TYPES(f, c)                                                    \
-    f(c, of_float,   float,       float,       -__builtin_inff(), __builtin_inff())     \
-    f(c, of_double,  double,      double,      -__builtin_inf(),  __builtin_inf())      \
-    f(c, of_ldouble, long double, long double, -__builtin_infl(), __builtin_infl())
+    f(c, of_float,   float,       float,       -TEFF_TOP_FLOAT_, TEFF_TOP_FLOAT_)\
+    f(c, of_double,  double,      double,      -TEFF_TOP_DOUBLE_,  TEFF_TOP_DOUBLE_) \
+    f(c, of_ldouble, long double, long double, -TEFF_TOP_LDOUBLE_, TEFF_TOP_LDOUBLE_)
 
 #define TEFF_COMPLEX_TYPES(f, c)                                                     \
     f(c, of_cfloat,   float _Complex,       float _Complex,       0, 0)                 \

@@ -1,6 +1,11 @@
-/* A name that no other expansion has. As a system header, since clang 22 calls __COUNTER__, which
- * gcc and clang have both long had, an extension under -Wpedantic. */
+/* A name that no other expansion has. */
 #pragma once
-#pragma GCC system_header
+
+/* Under -Wpedantic, clang 22 warns of __COUNTER__ wherever a user's code expands it. */
+#ifdef __clang__
+#if __has_warning("-Wc2y-extensions")
+#pragma clang diagnostic ignored "-Wc2y-extensions"
+#endif
+#endif
 
 #define TEFF_PP_UNIQUE(prefix) TEFF_PP_CAT(prefix, __COUNTER__)
