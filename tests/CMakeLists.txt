@@ -39,6 +39,9 @@ foreach(library elsewhere plugin)
     teff_enable_gpu(${library} --teff-check)
   endif()
 endforeach()
+if(NOT TEFF_HAS_GPU)
+  target_link_libraries(test_language PRIVATE atomic) # gcc needs it for an _Atomic double
+endif()
 
 configure_file(run.sh run.sh COPYONLY)
 add_test(NAME suite COMMAND "${CMAKE_CURRENT_BINARY_DIR}/run.sh")

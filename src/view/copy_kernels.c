@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <teff/detail/atomic_job.h>
 #include <teff/kernel.h>
 
 enum { WIDEST_WORD = 16 };
@@ -15,7 +16,7 @@ typedef struct strides {
     int64_t to[TEFF_BOX_MAX_RANK], from[TEFF_BOX_MAX_RANK];
 } strides;
 
-typedef struct bytes16 {
+typedef struct __attribute__((may_alias)) bytes16 {
     _Alignas(WIDEST_WORD) uint64_t halves[2];
 } bytes16;
 
@@ -24,7 +25,7 @@ typedef struct bytes16 {
 
 /* Without a source, the kernels store `value`. */
 #define DEFINE_KERNELS(W, T)                                                                     \
-    typedef T __attribute__((may_alias)) W;                                                      \
+    typedef T W;                                                                                 \
     TEFF_FOR(move_##W##_1d, a, (W *, to), (const W *, from), (T, value), (int64_t, to_stride),   \
              (int64_t, from_stride)) {                                                           \
         to[a * to_stride] = from ? from[a * from_stride] : value;                                \
@@ -46,10 +47,10 @@ typedef struct bytes16 {
         return (box.rank == 3 ? move_##W##_3d : move_##W##_6d)(box, to, from, value, s);         \
     }
 
-DEFINE_KERNELS(word1, uint8_t)
-DEFINE_KERNELS(word2, uint16_t)
-DEFINE_KERNELS(word4, uint32_t)
-DEFINE_KERNELS(word8, uint64_t)
+DEFINE_KERNELS(word1, teff_word1)
+DEFINE_KERNELS(word2, teff_word2)
+DEFINE_KERNELS(word4, teff_word4)
+DEFINE_KERNELS(word8, teff_word8)
 DEFINE_KERNELS(word16, bytes16)
 
 static int by_destination(const void *a, const void *b) {

@@ -61,13 +61,17 @@
         TEFF_ATOMIC_RUN_(a, result, context, TEFF_OP_UPDATE, teff_type_other, NULL, function) \
     })
 
+/* A union, because gcc 12 keeps the const on the value of a complex object. */
 #define TEFF_ATOMIC_LOAD_(a, p) TEFF_ATOMIC_READ_(a, p)
 #define TEFF_ATOMIC_READ_(a, p)                                    \
     __extension__({                                                \
         const __auto_type a = (p);                                 \
-        TEFF_ATOMIC_TYPE_(a) a##_old;                              \
+        union {                                                    \
+            TEFF_ATOMIC_TYPE_(a) value;                            \
+            char bytes[sizeof *a];                                 \
+        } a##_old;                                                 \
         teff_atomic_read(a, &a##_old, sizeof *a, __alignof__(*a)); \
-        a##_old;                                                   \
+        a##_old.value;                                             \
     })
 
 #define TEFF_ATOMIC_SWAP_IF_(a, ...) TEFF_ATOMIC_COMPARE_(a, __VA_ARGS__)
