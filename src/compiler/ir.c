@@ -42,12 +42,13 @@ bool contains(const values *list, LLVMValueRef value) {
     return false;
 }
 
-values functions_of(LLVMModuleRef module) {
-    values list = {0};
+static values with_functions(values list, LLVMModuleRef module) {
     for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
         APPEND(&list, f);
     return list;
 }
+
+values functions_of(LLVMModuleRef module) { return with_functions((values){0}, module); }
 
 values variables_of(LLVMModuleRef module) {
     values list = {0};
@@ -56,12 +57,7 @@ values variables_of(LLVMModuleRef module) {
     return list;
 }
 
-values symbols_of(LLVMModuleRef module) {
-    values list = variables_of(module);
-    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
-        APPEND(&list, f);
-    return list;
-}
+values symbols_of(LLVMModuleRef module) { return with_functions(variables_of(module), module); }
 
 values instructions_of(LLVMValueRef function) {
     values list = {0};
