@@ -78,22 +78,14 @@ TEST(space_memory_on_the_host) {
     assert_contains(report_of("touch_from_the_host"), "host code touched 'remote'");
 }
 
-#ifdef TEFF_DEVICE_PASS
-void teff_gpu_barrier(void);
-#else
-static inline void teff_gpu_barrier(void) {}
-#endif
-
-TEFF_FOR(diverge, i) {
-    if (i % 2)
-        teff_gpu_barrier();
+TEFF_TEAM_FOR(diverge, team) {
+    if (team->rank % 2)
+        teff_team_barrier(team);
 }
-
 FRESH_START(skip_a_barrier) {
-    diverge(teff_range(space, 0, 64));
+    diverge(teff_league(space, 1));
     teff_fence(space);
 }
-
 TEST(barrier_not_reached) {
     const char *output = report_of("skip_a_barrier");
     assert_contains(output, "not every thread reaches this barrier");

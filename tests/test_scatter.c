@@ -50,7 +50,7 @@ static int64_t row_of(int64_t i, int64_t rows) {
         }                                                                                          \
     }                                                                                              \
     TEST(name) {                                                                                   \
-        EACH_STRATEGY (strategy)                                                                   \
+        EACH_STRATEGY(strategy)                                                                    \
             for (teff_layout layout = TEFF_ROW_MAJOR; layout <= TEFF_COLUMN_MAJOR; layout++) {     \
                 name##_check(strategy, layout, 1);                                                 \
                 name##_check(strategy, layout, 37);                                                \
@@ -86,7 +86,7 @@ TEFF_SCAN(tally_finals, i, TEFF_SUM(int), count, final, (teff_int_1d_sum, by_col
 }
 
 TEST(wrapped_arrays_rank_zero_and_other_patterns) {
-    EACH_STRATEGY (strategy) {
+    EACH_STRATEGY(strategy) {
         int *all = zeroed(sizeof(int)), *columns = zeroed(5 * sizeof(int)), count;
         teff_int_0d_sum first = teff_scatter_new(
             teff_int_0d_sum, teff_view_wrap(teff_int_0d, space, all, ()), strategy);

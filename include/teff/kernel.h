@@ -16,7 +16,7 @@
  *
  *     for (int64_t i = begin; i < end; i++) body(i);
  */
-#define TEFF_FOR(name, ...) TEFF_FOR_HEAD_(TEFF_NAME_TUPLE_(name), __VA_ARGS__)
+#define TEFF_FOR(name, ...) TEFF_FOR_HEAD_(TEFF_NAME_TUPLE_(name), 0, __VA_ARGS__)
 
 /*     TEFF_REDUCE(norm2, i, TEFF_SUM(double), sum, (const double *, x)) { *sum += x[i] * x[i]; }
  *
@@ -25,7 +25,7 @@
  *     result = identity;
  *     for (int64_t i = begin; i < end; i++) body(i, &result);
  */
-#define TEFF_REDUCE(name, ...) TEFF_REDUCE_HEAD_(TEFF_NAME_TUPLE_(name), __VA_ARGS__)
+#define TEFF_REDUCE(name, ...) TEFF_REDUCE_HEAD_(TEFF_NAME_TUPLE_(name), 0, __VA_ARGS__)
 
 /*     TEFF_SCAN(offsets, i, TEFF_SUM(int), total, final, (const int *, count), (int *, start)) {
  *         if (final) start[i] = *total;

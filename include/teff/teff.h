@@ -4,6 +4,8 @@
 #include <teff/atomic.h>
 #include <teff/dual_view.h>
 #include <teff/error.h>
+#include <teff/graph.h>
+#include <teff/instance.h>
 #include <teff/kernel.h>
 #include <teff/memory.h>
 #include <teff/range.h>
@@ -13,6 +15,7 @@
 #include <teff/shared.h>
 #include <teff/slice.h>
 #include <teff/space.h>
+#include <teff/team.h>
 #include <teff/token.h>
 #include <teff/view.h>
 #include <teff/view_copy.h>

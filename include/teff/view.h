@@ -64,6 +64,12 @@ typedef struct teff_view_options {
     TEFF_VIEW_MAKE_(V, teff_view_enclose, (space, (TEFF_ELEMENT_OF_(V) *){pointer}), NULL, \
                     __VA_ARGS__, )
 
+/* teff_view_over(teff_double_2d, pointer, (rows, columns)) is a row-major view for indexing and
+ * slicing only. It works in kernels, as on scratch memory, and checks nothing. */
+#define teff_view_over(V, pointer, extents)                                                  \
+    TEFF_RESTORE_(V, teff_view_laid_over((TEFF_ELEMENT_OF_(V) *){pointer}, TEFF_RANK_OF_(V), \
+                                         TEFF_INTEGERS_(V, extents)))
+
 /* These work in kernels too. A view's memory is freed by its last release, once the work submitted
  * to its space is done. Releasing leaves the variable null; TEFF_SCOPED releases at scope exit. */
 #define teff_view_retain(view) \
@@ -117,6 +123,15 @@ TEFF_API teff_view teff_view_expect(teff_view view, int rank, size_t element_siz
                           TEFF_INTEGERS_(V, extents),                                        \
                           &(teff_view_options){.label = (name), __VA_ARGS__}))
 
+TEFF_INLINE teff_view teff_view_laid_over(const void *data, int rank, const int64_t *extents) {
+    teff_view view = {.rank = rank};
+    __builtin_memcpy((void *)&view.data, (const void *)&data, sizeof data);
+    int64_t stride = 1;
+    for (int d = rank - 1; d >= 0; stride *= extents[d--])
+        view.dim[d] = (teff_dimension){0, extents[d], stride};
+    return view;
+}
+
 TEFF_INLINE teff_view teff_view_retained(teff_view view) {
     view.head.owner = teff_owner_retain(view.head.owner);
     return view;
@@ -128,7 +143,7 @@ TEFF_INLINE void teff_view_release_(void *typed, int rank) {
 }
 
 TEFF_INLINE int64_t teff_view_elements(teff_view view) {
-    uint64_t count = view.head.space != NULL;
+    uint64_t count = view.head.space || view.data;
     for (int d = 0; d < view.rank; d++)
         count *= (uint64_t)view.dim[d].extent;
     return (int64_t)count;

@@ -11,6 +11,13 @@
         teff_view_erase(to),     \
         TEFF_COPYABLE_(TEFF_VALUE_TYPE_OF(to), TEFF_VALUE_TYPE_OF(from), teff_view_erase(from)))
 
+/* The same, submitted to `space` and ordered only with its work, as teff_copy_async is. If elements
+ * would have to be staged, as for a strided copy to another memory, it is teff_view_copy. */
+#define teff_view_copy_async(space, to, from) \
+    teff_view_submit(                         \
+        space, teff_view_erase(to),           \
+        TEFF_COPYABLE_(TEFF_VALUE_TYPE_OF(to), TEFF_VALUE_TYPE_OF(from), teff_view_erase(from)))
+
 /* Sets every element. It is launched on the view's space, as a kernel is. */
 #define teff_view_fill(view, ...)           \
     teff_view_spread(teff_view_erase(view), \
@@ -41,6 +48,7 @@
 /* The functions behind the macros. */
 
 TEFF_API teff_status teff_view_transfer(teff_view to, teff_view from);
+TEFF_API teff_status teff_view_submit(teff_space space, teff_view to, teff_view from);
 TEFF_API teff_status teff_view_spread(teff_view view, const void *value);
 TEFF_API void *teff_view_read(teff_view view, const int64_t *index, void *value);
 TEFF_API teff_status teff_view_write(teff_view view, const int64_t *index, const void *value);

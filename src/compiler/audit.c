@@ -175,6 +175,8 @@ static const summary *walk_symbol(auditor *a, const frame *caller, LLVMValueRef 
         s->traits = equal(name_of(symbol), "teff_gpu_print") ? TEFF_TRAIT_PRINTS : 0;
     } else if (LLVMIsAFunction(symbol)) {
         walk_function(a, &here, s);
+        if (matches(source_name(symbol), "teff_team_vector_loop"))
+            s->traits |= TEFF_TRAIT_LANES;
         if (ends_with(source_name(symbol), "_teff_step"))
             s->traits |= memory_traits(symbol);
     } else {

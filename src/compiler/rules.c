@@ -29,7 +29,7 @@ static const struct {
     {"rand srand random drand48 rand_r", "derive random numbers from the index"},
     {"exit _Exit abort", "use assert, or return a flag through a reduction"},
     {"__errno_location signgam", "a GPU has no errno: test the result instead"},
-    {"teff_range_launch teff_box_launch teff_fence teff_copy",
+    {"teff_range_launch teff_box_launch teff_league_launch teff_fence teff_copy",
      "a GPU kernel cannot launch, copy or wait: do that on the host, or declare the kernel "
      "TEFF_HOST_ONLY"},
     {"__kmpc_* omp_*", "of OpenMP, only atomic and simd work in a kernel"},

@@ -19,12 +19,13 @@ typedef struct teff_job {
     size_t value_bytes; /* of all those elements */
     bool result_in_space, column_major;
     int64_t begin[TEFF_BOX_MAX_RANK], extent[TEFF_BOX_MAX_RANK], tile[TEFF_BOX_MAX_RANK];
+    teff_league league; /* for teams, with scratch sizes rounded up */
 } teff_job;
 
 typedef struct teff_allocation {
     char *start;
     size_t bytes;
-    teff_space space; /* whose back end made it */
+    teff_space space; /* that it is made on; in the ledger, that space's root */
     teff_memory memory;
     const char *label;
 } teff_allocation;
@@ -34,6 +35,12 @@ typedef enum teff_opening {
     TEFF_ABSENT, /* this machine or program has no such space */
     TEFF_BROKEN  /* it has, and it does not work */
 } teff_opening;
+
+typedef struct teff_part {
+    int index, count;
+} teff_part;
+
+struct teff_graph;
 
 typedef struct teff_backend {
     const char *name;
@@ -46,15 +53,25 @@ typedef struct teff_backend {
     /* Sets allocation->start. */
     teff_status (*allocate)(teff_allocation *allocation, bool zero);
     teff_status (*release)(const teff_allocation *allocation);
-    teff_status (*copy)(teff_space space, void *to, const void *from, size_t bytes);
+    teff_status (*copy)(teff_space space, void *to, const void *from, size_t bytes, bool wait);
     teff_status (*launch)(teff_space space, const teff_job *job);
     teff_status (*fence)(teff_space space);
+    /* The rest may be NULL. `how` is a teff_part, and `other` has the same back end. */
+    teff_status (*split)(teff_space instance, teff_space parent, const void *how);
+    teff_status (*follow)(teff_space waiter, teff_space other);
+    teff_status (*build_graph)(struct teff_graph *graph);
+    teff_status (*launch_graph)(struct teff_graph *graph);
+    void (*free_graph)(struct teff_graph *graph);
 } teff_backend;
 
 struct teff_instance {
     const teff_backend *backend;
     void *state; /* NULL unless open */
     int concurrency;
+    teff_team_limits limits;
+    teff_space root, next; /* an instance's first ancestor, or the space itself; and their list */
+    int instances;         /* of a root, that are open */
+    struct teff_queue *queue;   /* of an instance on the host */
     struct teff_tokens *tokens; /* the global pool, once it has been asked for */
     bool tried;
     teff_opening opening;
@@ -71,12 +88,29 @@ static inline teff_status teff_space_check(const struct teff_instance *space, co
     return space && space->state ? TEFF_OK : teff_space_refuse(space, caller);
 }
 
+/* The bytes of a team's scratch memory at a level, and a check of both levels against the limits.
+ */
+size_t teff_scratch_bytes(const teff_league *league, teff_scratch_level level, int team_size);
+teff_status teff_check_scratch(const teff_job *job, const teff_team_limits *limits, int team_size);
+
+/* `open` completes a copy of the parent, and reports its own failure. */
+teff_space teff_instance_create(teff_space parent,
+                                teff_status (*open)(teff_space instance, teff_space parent,
+                                                    const void *how),
+                                const void *how);
+
+/* Waits for the instances of one root, or of all for NULL. */
+teff_status teff_instances_fence(const struct teff_instance *root);
+
 /* Whether teffcc linked GPU code into the program. */
 bool teff_program_has_gpu_code(void);
 bool teff_program_has_check_code(void);
 
 /* For teff_init and teff_finalize. */
 teff_status teff_spaces_finish(void);
+void teff_space_free_tokens(teff_space space);
+void teff_instances_close(void);
+void teff_instances_forked(void);
 void teff_spaces_close(void);
 void teff_spaces_before_fork(void);
 void teff_spaces_after_fork(bool in_child);

@@ -1,5 +1,6 @@
 /* Checks a launch and hands it to its back end. */
-#include "core/backend.h"
+#include "core/arithmetic.h"
+#include "core/graph.h"
 
 #include <inttypes.h>
 
@@ -31,7 +32,11 @@ static teff_status submit(teff_space space, teff_job *job, void *result, int64_t
         return teff_fail(TEFF_ERROR_ARGUMENT, "%s: the result pointer is NULL", job->kernel->name);
     if (!length)
         job->result = NULL;
-    return space->backend->launch(space, job);
+    if (!teff_is_recording(space))
+        return space->backend->launch(space, job);
+    if (job->result && !job->result_in_space)
+        return teff_graph_refuse_wait(space, job->kernel->name);
+    return teff_graph_record(teff_task_of_launch(job));
 }
 
 teff_status teff_range_launch(const teff_kernel *kernel, const teff_range *range, const void *args,
@@ -82,4 +87,49 @@ teff_status teff_box_launch(const teff_kernel *kernel, const teff_box *box, cons
         return teff_fail(TEFF_ERROR_ARGUMENT, "%s: the box has more than 2^63 - 1 points",
                          kernel->name);
     return submit(box->space, &job, result, length);
+}
+
+size_t teff_scratch_bytes(const teff_league *league, teff_scratch_level level, int team_size) {
+    return league->team_scratch[level] + (size_t)team_size * league->thread_scratch[level];
+}
+
+teff_status teff_check_scratch(const teff_job *job, const teff_team_limits *limits, int team_size) {
+    for (teff_scratch_level level = TEFF_FAST; level <= TEFF_LARGE; level++)
+        if (teff_scratch_bytes(&job->league, level, team_size) > limits->scratch[level])
+            return teff_fail(TEFF_ERROR_ARGUMENT,
+                             "%s: a team of %d needs %zu bytes of %s scratch memory, which is over "
+                             "the limit of %zu",
+                             job->kernel->name, team_size,
+                             teff_scratch_bytes(&job->league, level, team_size),
+                             level == TEFF_FAST ? "fast" : "large", limits->scratch[level]);
+    return TEFF_OK;
+}
+
+/* Keeps sums of sizes from overflowing, and leaves an absurd one over every limit. */
+static size_t scratch_size(size_t bytes) {
+    return bytes >> 48 ? (size_t)1 << 48 : round_up(bytes, 16);
+}
+
+teff_status teff_league_launch(const teff_kernel *kernel, const teff_league *league,
+                               const void *args, void *result, int64_t length) {
+    TEFF_TRY(teff_space_check(league->space, kernel->name));
+    if (league->size < 0 || league->team_size < 0 || league->vector_length < 0 || league->chunk < 0)
+        return teff_fail(TEFF_ERROR_ARGUMENT,
+                         "%s: the league's size (%" PRId64
+                         "), team size (%d), vector length (%d) or chunk (%" PRId64 ") is negative",
+                         kernel->name, league->size, league->team_size, league->vector_length,
+                         league->chunk);
+    teff_job job = {.kernel = kernel,
+                    .args = args,
+                    .count = league->size,
+                    .chunk = league->chunk,
+                    .result_in_space = league->result_in_space,
+                    .extent = {league->size},
+                    .league = *league};
+    for (int level = TEFF_FAST; level <= TEFF_LARGE; level++) {
+        job.league.team_scratch[level] = scratch_size(league->team_scratch[level]);
+        job.league.thread_scratch[level] = scratch_size(league->thread_scratch[level]);
+    }
+    TEFF_TRY(teff_check_scratch(&job, &league->space->limits, 1));
+    return submit(league->space, &job, result, length);
 }

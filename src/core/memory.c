@@ -1,5 +1,8 @@
-#include "core/backend.h"
+#include "core/arithmetic.h"
+#include "core/graph.h"
 #include "core/ledger.h"
+
+#include <teff/instance.h>
 
 static const char *label_or_default(const char *label) { return label ? label : "(unnamed)"; }
 
@@ -24,6 +27,11 @@ void *teff_alloc_with(teff_space space, const char *label, size_t bytes,
     if (!allocation.space ||
         allocation.space->backend->allocate(&allocation, !options.uninitialized))
         return NULL;
+    /* Any instance may be the one to use it first. */
+    if (__atomic_load_n(&allocation.space->root->instances, __ATOMIC_RELAXED) &&
+        !allocation.space->backend->is_host)
+        allocation.space->backend->fence(allocation.space);
+    allocation.space = allocation.space->root;
     if (teff_ledger_add(&allocation))
         return allocation.start;
     allocation.space->backend->release(&allocation);
@@ -44,17 +52,25 @@ void *teff_alloc_array(teff_space space, const char *label, size_t count, size_t
     return NULL;
 }
 
+static void free_later(void *pointer, void *space) {
+    if (space)
+        teff_free(space, pointer);
+}
+
 teff_status teff_free(teff_space space, void *pointer) {
     TEFF_TRY(teff_space_check(space, __func__));
     if (!pointer)
         return TEFF_OK;
     teff_ledger_entry entry;
+    if (teff_recording && teff_ledger_find(pointer, &entry) && entry.allocation.start == pointer)
+        return teff_graph_keep(free_later, pointer, space->root);
     TEFF_TRY(teff_ledger_remove(__func__, pointer, &entry));
     teff_space owner = entry.allocation.space;
-    const teff_status waited = owner == space ? TEFF_OK : space->backend->fence(space);
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): teff_space_check refuses NULL
+    const teff_status waited = owner == space->root ? TEFF_OK : space->backend->fence(space);
+    const teff_status others = teff_instances_fence(owner);
     const teff_status released = owner->backend->release(&entry.allocation);
-    return waited ? waited : released;
+    return waited ? waited : others ? others : released;
 }
 
 /* Checks one side of a copy against the ledger, and notes the GPU that it is on. */
@@ -76,17 +92,31 @@ static teff_status check_side(const char *side, const void *pointer, size_t byte
     return TEFF_OK;
 }
 
-teff_status teff_copy(teff_space space, void *to, const void *from, size_t bytes) {
-    TEFF_TRY(teff_space_check(space, __func__));
-    if (bytes == 0)
-        return space->backend->fence(space);
+static teff_status copy(teff_space space, void *to, const void *from, size_t bytes, bool wait) {
     if (bytes > PTRDIFF_MAX)
         return teff_fail(TEFF_ERROR_ARGUMENT,
                          "teff_copy: the size, %zu bytes, has overflowed or was negative", bytes);
-    teff_space copier = space;
-    TEFF_TRY(check_side("destination", to, bytes, &copier));
-    TEFF_TRY(check_side("source", from, bytes, &copier));
-    if (copier != space)
-        TEFF_TRY(space->backend->fence(space));
-    return copier->backend->copy(copier, to, from, bytes);
+    teff_space device = space;
+    TEFF_TRY(check_side("destination", to, bytes, &device));
+    TEFF_TRY(check_side("source", from, bytes, &device));
+    if (device->root == space->root)
+        return teff_is_recording(space) ? teff_graph_record(teff_task_of_copy(to, from, bytes))
+                                        : space->backend->copy(space, to, from, bytes, wait);
+    TEFF_TRY(teff_fence(space));
+    TEFF_TRY(teff_instances_fence(device));
+    return device->backend->copy(device, to, from, bytes, true);
+}
+
+teff_status teff_copy(teff_space space, void *to, const void *from, size_t bytes) {
+    TEFF_TRY(teff_space_check(space, __func__));
+    TEFF_TRY(teff_graph_refuse_wait(space, __func__));
+    return bytes ? copy(space, to, from, bytes, true) : space->backend->fence(space);
+}
+
+teff_status teff_copy_async(teff_space space, void *to, const void *from, size_t bytes) {
+    TEFF_TRY(teff_space_check(space, __func__));
+    if (overlap(to, from, bytes))
+        return teff_fail(TEFF_ERROR_ARGUMENT,
+                         "teff_copy_async: the two sides overlap; use teff_copy");
+    return bytes ? copy(space, to, from, bytes, false) : TEFF_OK;
 }

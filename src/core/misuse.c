@@ -33,6 +33,13 @@ void teff_describe_misuse(const teff_misuse *misuse, char *text, size_t capacity
     switch (misuse->kind) {
     case TEFF_MISUSE_INDEX:
     case TEFF_MISUSE_SLICE: describe_bounds(misuse, text, capacity); break;
+    case TEFF_MISUSE_SCRATCH:
+        snprintf(text, capacity,
+                 "%" PRId64 " bytes of scratch memory are taken, but only %" PRId64
+                 " are left; ask for more in .%s_scratch[%s]",
+                 misuse->values[0], misuse->values[1], misuse->values[2] ? "thread" : "team",
+                 misuse->values[3] ? "TEFF_LARGE" : "TEFF_FAST");
+        break;
     case TEFF_MISUSE_TOKENS_EXHAUSTED:
         snprintf(text, capacity,
                  "a token can never come: all %d of the pool are held by iterations that wait for "

@@ -1,6 +1,6 @@
 #include "core/owner.h"
 
-#include "core/fail.h"
+#include "core/backend.h"
 
 #include <stdlib.h>
 #include <teff/memory.h>
@@ -30,7 +30,7 @@ static teff_owner create(control contents) {
 
 teff_owner teff_owner_adopt(teff_space space, void *memory) {
     const teff_owner owner =
-        memory ? create((control){1, memory, NULL, NULL, space, teff_lifetime()}) : 0;
+        memory ? create((control){1, memory, NULL, NULL, space->root, teff_lifetime()}) : 0;
     if (memory && !owner)
         teff_free(space, memory);
     return owner;

@@ -1,5 +1,5 @@
 /* The list of back ends, and the choice among them. Each is opened when first asked for. */
-#include "core/backend.h"
+#include "core/graph.h"
 #include "core/settings.h"
 
 #include <pthread.h>
@@ -42,14 +42,16 @@ teff_status teff_space_refuse(const struct teff_instance *space, const char *cal
     TEFF_TRY(check_initialized(caller));
     if (!space)
         return teff_fail(TEFF_ERROR_ARGUMENT, "%s: the space is NULL", caller);
-    return teff_fail(TEFF_ERROR_STATE, "%s: the space '%s' was closed by teff_finalize", caller,
-                     space->backend->name);
+    return teff_fail(TEFF_ERROR_STATE,
+                     "%s: the space '%s' has been closed by teff_space_free or teff_finalize",
+                     caller, space->backend->name);
 }
 
 static teff_opening try_open(teff_space space) {
     if (!__atomic_load_n(&space->tried, __ATOMIC_ACQUIRE)) {
         pthread_mutex_lock(&opening_lock);
         if (!space->tried) {
+            space->root = space;
             space->opening = space->backend->open(space);
             __atomic_store_n(&space->tried, true, __ATOMIC_RELEASE);
         }
@@ -116,17 +118,25 @@ bool teff_space_is_host(teff_space space) {
 
 teff_status teff_fence(teff_space space) {
     TEFF_TRY(teff_space_check(space, __func__));
+    TEFF_TRY(teff_graph_refuse_wait(space, __func__));
     return space->backend->fence(space);
 }
 
+void teff_space_free_tokens(teff_space space) {
+    if (space->tokens)
+        teff_tokens_free(space->tokens);
+    free(space->tokens);
+    space->tokens = NULL;
+}
+
 teff_status teff_spaces_finish(void) {
-    teff_status first = TEFF_OK;
+    teff_recording = NULL;
+    teff_status first = teff_instances_fence(NULL);
+    teff_instances_close();
     for (int k = 0; k < SPACES; k++) {
         const teff_status status = spaces[k].state ? teff_fence(&spaces[k]) : TEFF_OK;
         first = first ? first : status;
-        if (spaces[k].tokens)
-            teff_tokens_free(spaces[k].tokens);
-        free(spaces[k].tokens);
+        teff_space_free_tokens(&spaces[k]);
     }
     return first;
 }
@@ -145,5 +155,7 @@ void teff_spaces_after_fork(bool in_child) {
     for (int k = 0; in_child && k < SPACES; k++)
         if (spaces[k].state)
             spaces[k].backend->forked(&spaces[k]);
+    if (in_child)
+        teff_instances_forked();
     pthread_mutex_unlock(&opening_lock);
 }

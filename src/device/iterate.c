@@ -95,7 +95,9 @@ TEFF_INLINE void iterate_box(const teff_loop *loop, const teff_gpu_launch *launc
 TEFF_DEVICE_INLINE void teff_gpu_iterate(const teff_loop *loop, const teff_gpu_launch *launch,
                                          const void *args, unsigned traits, int thread,
                                          void *value) {
-    if (loop->rank == 1)
+    if (loop->teams)
+        teff_gpu_iterate_teams(loop, launch, args, value);
+    else if (loop->rank == 1)
         iterate_range(loop, launch, args, teff_gpu_unrolls(loop, traits), (uint32_t)thread, value);
     else if (launch->column_major)
         iterate_box(loop, launch, args, true, teff_gpu_unrolls(loop, traits), (uint32_t)thread,

@@ -76,7 +76,7 @@ uint32_t teff_gpu_match(uint32_t lanes, uint64_t key) {
 uint64_t teff_gpu_identity(void) {
     uint64_t launch;
     __asm__("mov.u64 %0, %%gridid;" : "=l"(launch));
-    return launch << 40 | 1UL << 39 | (uint64_t)(uint32_t)teff_gpu_block() << 8 |
+    return launch << 42 | 1UL << 41 | (uint64_t)(uint32_t)teff_gpu_block() << 10 |
            (uint32_t)teff_gpu_thread();
 }
 

@@ -7,7 +7,8 @@
 
 enum {
     TEFF_WARP = 32,
-    TEFF_BLOCK = 256, /* small enough to launch with any number of registers */
+    TEFF_BLOCK = 256,         /* small enough to launch with any number of registers */
+    TEFF_MOST_THREADS = 1024, /* in a team's block */
     TEFF_WARPS = TEFF_BLOCK / TEFF_WARP,
     TEFF_UNROLL = 4 /* iterations of a light body that a thread has in flight */
 };
@@ -39,6 +40,9 @@ typedef struct teff_gpu_globals {
 } teff_gpu_globals;
 #define TEFF_GPU_GLOBALS "teff_gpu_globals_of_module"
 
+/* A state's tag holds 31 bits of the epoch. */
+enum { TEFF_SCAN_EPOCHS = 1 << 30 };
+
 /* Zero between launches, but for the epoch. */
 typedef struct teff_gpu_counters {
     uint64_t ticket; /* the scan's epoch in the high half, and its next tile in the low */
@@ -57,8 +61,8 @@ TEFF_INLINE size_t teff_gpu_scan_state_bytes(const teff_reducer *reducer, int64_
 /* An accumulator that the body indexes would go to local memory, whose stores all reach the L2
  * cache. It goes to shared memory instead, an odd number of 8-byte banks from its neighbour. */
 TEFF_INLINE size_t teff_gpu_accumulator_stride(const teff_loop *loop, unsigned traits) {
-    const bool shared = loop->pattern == TEFF_PATTERN_REDUCE && traits & TEFF_TRAIT_INDEXES &&
-                        loop->reducer.align <= 8;
+    const bool shared = loop->pattern == TEFF_PATTERN_REDUCE && !loop->teams &&
+                        traits & TEFF_TRAIT_INDEXES && loop->reducer.align <= 8;
     return shared ? ((loop->reducer.size + 7) / 8 | 1) * 8 : 0;
 }
 
@@ -73,6 +77,11 @@ TEFF_INLINE size_t teff_gpu_shared_bytes(const teff_loop *loop, unsigned traits,
     const size_t cells = TEFF_SHARED_CELLS + (size_t)scan_items * TEFF_BLOCK;
     return TEFF_SHARED_HEADER + cells * (size_t)teff_gpu_words(&loop->reducer) * 4 +
            TEFF_BLOCK * teff_gpu_accumulator_stride(loop, traits);
+}
+
+/* For teams: the header and a place for each warp. Fast scratch memory follows. */
+TEFF_INLINE size_t teff_gpu_team_shared_bytes(int threads) {
+    return TEFF_SHARED_HEADER + (size_t)threads / TEFF_WARP * TEFF_CELL_BYTES;
 }
 
 /* A for gains nothing from unrolling: its stores keep the next iteration's loads from starting. */

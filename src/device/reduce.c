@@ -13,14 +13,18 @@ TEFF_INLINE void reduce_warp(const teff_reducer *r, cell *value, int lanes) {
 }
 
 /* Thread 0 gets the join of the block. */
-TEFF_INLINE void reduce_block(const teff_reducer *r, cell *value) {
+TEFF_INLINE void reduce_block(const teff_loop *loop, cell *value) {
+    const teff_reducer *const r = &loop->reducer;
     reduce_warp(r, value, TEFF_WARP);
     if (lane() == 0)
         cell_copy(r, shared_cell(r, warp()), value);
     teff_gpu_barrier();
     if (warp() == 0) {
-        cell_copy(r, value, shared_cell(r, lane() % TEFF_WARPS));
-        reduce_warp(r, value, TEFF_WARPS);
+        if (lane() < block_threads(loop) / TEFF_WARP)
+            cell_copy(r, value, shared_cell(r, lane()));
+        else
+            cell_init(r, value);
+        reduce_warp(r, value, loop->teams ? TEFF_WARP : TEFF_WARPS);
     }
 }
 
@@ -29,9 +33,11 @@ TEFF_INLINE uint64_t *result_of(const teff_reducer *r, const teff_gpu_launch *la
 }
 
 /* Joins this thread's share of the other blocks' results, and clears them for the next launch. */
-TEFF_INLINE void collect(const teff_reducer *r, const teff_gpu_launch *launch, cell *value) {
+TEFF_INLINE void collect(const teff_loop *loop, const teff_gpu_launch *launch, cell *value) {
+    const teff_reducer *const r = &loop->reducer;
     ROLLED
-    for (int block = teff_gpu_thread(); block < teff_gpu_blocks() - 1; block += TEFF_BLOCK) {
+    for (int block = teff_gpu_thread(); block < teff_gpu_blocks() - 1;
+         block += block_threads(loop)) {
         cell other;
         while (!cell_receive(r, &other, result_of(r, launch, block)))
             teff_gpu_yield(0);
@@ -61,11 +67,11 @@ TEFF_DEVICE_INLINE void teff_gpu_reduce(const teff_loop *loop, const teff_gpu_la
         teff_gpu_iterate(loop, launch, args, traits, thread, &value);
     }
     if (collects) {
-        collect(r, launch, &value);
+        collect(loop, launch, &value);
         if (fenced)
             teff_gpu_fence();
     }
-    reduce_block(r, &value);
+    reduce_block(loop, &value);
     if (thread != 0)
         return;
     if (collects) {

@@ -225,7 +225,7 @@ TEFF_INLINE uint32_t take_tile(scan *s, bool loops) {
     if (teff_gpu_thread() == 0) {
         const uint64_t drawn = *ticket = __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
         if ((uint32_t)drawn + 1 == s->tiles + (loops ? (uint32_t)teff_gpu_blocks() : 0))
-            teff_gpu_store(counter, tagged((uint32_t)(drawn >> 32) + 1, 0));
+            teff_gpu_store(counter, tagged(((uint32_t)(drawn >> 32) + 1) % TEFF_SCAN_EPOCHS, 0));
     }
     teff_gpu_barrier();
     s->epoch = (uint32_t)(*ticket >> 32);

@@ -7,6 +7,13 @@
 void teff_gpu_iterate(const teff_loop *loop, const teff_gpu_launch *launch, const void *args,
                       unsigned traits, int thread, void *value);
 
+void teff_gpu_iterate_teams(const teff_loop *loop, const teff_gpu_launch *launch, const void *args,
+                            void *value);
+
+TEFF_INLINE int block_threads(const teff_loop *loop) {
+    return loop->teams ? teff_gpu_threads() : TEFF_BLOCK;
+}
+
 /* For the whole block. True in the block that gets here last, which then sees all that the others
  * wrote. */
 bool teff_gpu_is_last_block(const teff_gpu_launch *launch);

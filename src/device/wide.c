@@ -14,7 +14,7 @@ TEFF_INLINE void fold(const teff_reducer *r, const teff_gpu_launch *launch, int6
         const int pairs = live / 2;
         live -= pairs;
         ROLLED
-        for (int64_t k = teff_gpu_thread(); k < pairs * length; k += TEFF_BLOCK) {
+        for (int64_t k = teff_gpu_thread(); k < pairs * length; k += teff_gpu_threads()) {
             char *const into =
                 slot(r, launch, first + k / length * apart) + (size_t)(k % length) * r->size;
             r->join(into, into + (size_t)((int64_t)live * apart * length) * r->size);
@@ -30,13 +30,13 @@ TEFF_DEVICE_INLINE void teff_gpu_reduce_wide(const teff_loop *loop, const teff_g
     const int64_t first = (int64_t)teff_gpu_block() * slots,
                   length = r->is_array ? launch->length : 1;
     ROLLED
-    for (int64_t k = thread; k < slots * length; k += TEFF_BLOCK)
+    for (int64_t k = thread; k < slots * length; k += teff_gpu_threads())
         r->init(slot(r, launch, first) + (size_t)k * r->size);
     teff_gpu_barrier();
     /* Usually every thread has a slot. If not, those that do also stand in for the others. */
     if (thread < slots)
         ROLLED
-    for (int role = thread; role < TEFF_BLOCK; role += slots)
+    for (int role = thread; role < block_threads(loop); role += slots)
         teff_gpu_iterate(loop, launch, args, traits, role, slot(r, launch, first + thread));
     teff_gpu_barrier();
     fold(r, launch, first, slots, 1);

@@ -4,6 +4,7 @@
  * pages that a thread never writes stay the kernel's one shared zero page: they take no memory, and
  * the merge passes over them at the speed of the cache. */
 #include "core/arithmetic.h"
+#include "core/graph.h"
 #include "core/owner.h"
 #include "view/view.h"
 
@@ -23,6 +24,7 @@ enum {
 typedef struct teff_scatter_state {
     teff_scatter_head head;
     teff_view target;
+    teff_space root;
     unsigned lifetime;
     char *copies;
     size_t stride;
@@ -133,14 +135,19 @@ void teff_scatter_word_atomically(char *shared, uint64_t operand, teff_scatter_k
 
 static int64_t bytes_of(const state *s) { return s->head.count * s->head.size; }
 
-TEFF_FOR(TEFF_HOST_ONLY(merge_strips), strip, (const state *, s), (const bool *, used)) {
+TEFF_FOR(TEFF_HOST_ONLY(merge_strips), strip, (const state *, s)) {
     const int64_t offset = strip * STRIP;
     for (int rank = 0; rank < s->copy_count; rank++)
-        if (used[rank])
+        if (s->used[rank])
             typed[s->head.type].merge(s->head.start + offset, copy_of(s, rank) + offset,
                                       (size_t)min64(STRIP, bytes_of(s) - offset), s->head.op);
 }
 
+TEFF_FOR(TEFF_HOST_ONLY(forget_uses), once, (state *, s)) {
+    memset(s->used, 0, (size_t)s->copy_count);
+}
+
+/* As launches, so that it also works on an instance and in a graph. */
 teff_status teff_scatter_merge(state *s) {
     if (!s)
         return teff_fail(TEFF_ERROR_ARGUMENT, "teff_scatter_contribute: the scatter view is null: "
@@ -149,19 +156,22 @@ teff_status teff_scatter_merge(state *s) {
     TEFF_TRY(teff_space_check(space, "teff_scatter_contribute"));
     if (!s->copy_count)
         return TEFF_OK;
-    TEFF_TRY(teff_fence(space));
-    if (!memchr(s->used, true, (size_t)s->copy_count))
-        return TEFF_OK;
-    TEFF_TRY(merge_strips(teff_range(space, 0, divide_up(bytes_of(s), STRIP)), s, s->used));
-    memset(s->used, 0, (size_t)s->copy_count);
-    return TEFF_OK;
+    TEFF_TRY(merge_strips(teff_range(space, 0, divide_up(bytes_of(s), STRIP)), s));
+    return forget_uses(teff_range(space, 0, 1), s);
 }
 
 static void destroy(void *pointer, void *unused) {
     (void)unused;
     state *const s = pointer;
-    if (s->lifetime == teff_lifetime())
-        teff_scatter_merge(s);
+    if (s->lifetime == teff_lifetime() && s->copy_count) {
+        if (teff_recording) {
+            teff_scatter_merge(s);
+            teff_graph_keep(destroy, s, NULL);
+            return;
+        }
+        teff_instances_fence(s->root); /* at once, since the copies are going */
+        merge_strips(teff_range(s->root, 0, divide_up(bytes_of(s), STRIP)), s);
+    }
     if (s->copies)
         munmap(s->copies, (size_t)s->copy_count * s->stride);
     teff_owner_release(s->target.head.owner);
@@ -208,7 +218,13 @@ static state *make_state(teff_scatter_head head, const teff_view *target, int co
     }
     if (copies) /* the huge zero page is too large for a core's own cache */
         madvise(copies, bytes, MADV_NOHUGEPAGE);
-    *s = (state){head, teff_view_retained(*target), teff_lifetime(), copies, stride, copy_count};
+    *s = (state){head,
+                 teff_view_retained(*target),
+                 target->head.space->root,
+                 teff_lifetime(),
+                 copies,
+                 stride,
+                 copy_count};
     return s;
 }
 

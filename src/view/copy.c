@@ -1,8 +1,10 @@
 /* Copies between views: which space does the work, and what must be staged on the way. */
+#include "core/graph.h"
 #include "view/view.h"
 
 #include <inttypes.h>
 #include <string.h>
+#include <teff/instance.h>
 
 static teff_status check_extents(const teff_view *to, const teff_view *from) {
     if (to->rank != from->rank || to->element_size != from->element_size)
@@ -83,12 +85,30 @@ teff_status teff_view_transfer(teff_view to, teff_view from) {
     TEFF_TRY(teff_view_check(&to, "teff_view_copy"));
     TEFF_TRY(teff_view_check(&from, "teff_view_copy"));
     TEFF_TRY(check_extents(&to, &from));
+    TEFF_TRY(teff_graph_refuse_wait(to.head.space, "teff_view_copy"));
+    TEFF_TRY(teff_graph_refuse_wait(from.head.space, "teff_view_copy"));
     const bool idle = !teff_view_elements(to) || is_same(&to, &from);
     if (to.head.space != from.head.space || idle) {
         TEFF_TRY(teff_fence(to.head.space));
         TEFF_TRY(teff_fence(from.head.space));
     }
     return idle ? TEFF_OK : copy(&to, &from);
+}
+
+teff_status teff_view_submit(teff_space space, teff_view to, teff_view from) {
+    TEFF_TRY(teff_space_check(space, "teff_view_copy_async"));
+    TEFF_TRY(teff_view_check(&to, "teff_view_copy_async"));
+    TEFF_TRY(teff_view_check(&from, "teff_view_copy_async"));
+    TEFF_TRY(check_extents(&to, &from));
+    if (!teff_view_elements(to) || is_same(&to, &from))
+        return TEFF_OK;
+    if (!may_overlap(&to, &from) && teff_views_match(&to, &from))
+        return teff_copy_async(space, to.data, from.data, teff_view_footprint(&to).bytes);
+    if (!may_overlap(&to, &from) && teff_view_is_reachable(&to, space) &&
+        teff_view_is_reachable(&from, space))
+        return teff_view_launch_copy(space, &to, &from);
+    TEFF_TRY(teff_fence(space));
+    return teff_view_transfer(to, from);
 }
 
 teff_status teff_view_spread(teff_view view, const void *value) {

@@ -155,7 +155,8 @@ teff_view teff_view_enclose(teff_space space, const void *data, int rank, size_t
     teff_view view = headed(space, options->memory, rank, element_size);
     if (in)
         view = in->space->backend->is_host ? headed(space, TEFF_MEMORY_HOST, rank, element_size)
-                                           : headed(in->space, in->memory, rank, element_size);
+                                           : headed(space->root == in->space ? space : in->space,
+                                                    in->memory, rank, element_size);
     memcpy((void *)&view.data, (const void *)&data, sizeof data);
     /* The default layout is that of the space that was named, wherever the memory is. */
     teff_view_options laid_out = *options;

@@ -51,7 +51,8 @@ TEFF_INLINE void move_tile(const teff_copy_loops *l, int64_t word, int64_t tile_
 #endif
 }
 
-TEFF_FOR(TEFF_HOST_ONLY(transpose), (tile_b, tile_a, plane), (const teff_copy_loops *, l)) {
+TEFF_FOR(TEFF_HOST_ONLY(transpose), (tile_b, tile_a, plane), (teff_copy_loops, loops)) {
+    const teff_copy_loops *const l = &loops;
     if (l->word == 4)
         move_tile(l, 4, tile_a, tile_b, plane);
     else if (l->word == 8)
@@ -74,5 +75,5 @@ teff_status teff_transpose(teff_space space, teff_copy_loops l) {
                   tiles_b = divide_up(l.axes[1].extent, BUFFER_BYTES / RUN_BYTES);
     return transpose(teff_box(space, (0, 0, 0), (tiles_b, tiles_a, l.axes[2].extent),
                               .order = TEFF_COLUMN_MAJOR),
-                     &l);
+                     l);
 }

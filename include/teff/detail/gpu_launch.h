@@ -10,6 +10,12 @@ typedef struct teff_gpu_dimension {
     uint32_t tile;
 } teff_gpu_dimension;
 
+typedef struct teff_gpu_teams {
+    char *large; /* scratch memory for all blocks */
+    size_t team_bytes[2], thread_bytes[2];
+    int lanes_log2;
+} teff_gpu_teams;
+
 typedef struct teff_gpu_launch {
     int64_t begin;
     int64_t count; /* iterations at rank 1, and otherwise tiles */
@@ -22,13 +28,18 @@ typedef struct teff_gpu_launch {
         items; /* a scan's iterations for each thread of a tile; a box's layers for each block */
     int32_t slots; /* threads of each block that have a wide value */
     bool to_mailbox, final, column_major;
-    teff_gpu_dimension dimension[TEFF_BOX_MAX_RANK];
+    union {
+        teff_gpu_dimension dimension[TEFF_BOX_MAX_RANK];
+        teff_gpu_teams teams;
+    };
 } teff_gpu_launch;
 
-/* An entry is sent only the dimensions that it has. */
-#define TEFF_GPU_LAUNCH_WORDS(rank)                                           \
-    (offsetof(teff_gpu_launch, dimension[(rank) == 1 ? 0 : (rank) - 1]) / 8 + \
-     ((rank) == 1 ? 0 : sizeof(teff_gpu_dimension) / 8))
+/* An entry is sent only the part that it uses. */
+#define TEFF_GPU_LAUNCH_WORDS(rank, is_league)                                               \
+    ((offsetof(teff_gpu_launch, teams) + ((is_league)  ? sizeof(teff_gpu_teams)              \
+                                          : (rank) > 1 ? (rank) * sizeof(teff_gpu_dimension) \
+                                                       : 0)) /                               \
+     8)
 
 /* With the launch's own, this is the limit of PTX 8.1 and later. */
 enum { TEFF_GPU_ARGUMENT_BYTES = 32000 };
@@ -38,7 +49,9 @@ enum {
     TEFF_TRAIT_HEAVY = 1,  /* too much code to gain from unrolling */
     TEFF_TRAIT_PRINTS = 2, /* the driver writes its output only at a synchronisation */
     TEFF_TRAIT_WRITES = 4, /* may store to more than its accumulator and its locals */
-    TEFF_TRAIT_INDEXES = 8 /* picks a part of its accumulator at run time, which registers cannot */
+    TEFF_TRAIT_INDEXES =
+        8,                /* picks a part of its accumulator at run time, which registers cannot */
+    TEFF_TRAIT_LANES = 16 /* has vector loops */
 };
 
 /* teffcc replaces each call with the calling entry's traits. */

@@ -99,9 +99,11 @@ TEFF_INLINE void teff_host_tile(const teff_loop *loop, const void *args, const i
 TEFF_INLINE void teff_host_walk(const teff_loop *loop, const void *args, const teff_piece *piece,
                                 int64_t begin, int64_t end, char *lanes, char *rest, int count,
                                 bool final) {
-    int64_t index;
+    teff_team team; /* any other loop of rank 1 uses just the index at its start */
+    if (loop->teams)
+        team = *piece->team;
     if (loop->rank == 1)
-        teff_host_row(loop, args, &index, 0, begin, end, lanes, rest, count, final);
+        teff_host_row(loop, args, &team.league_rank, 0, begin, end, lanes, rest, count, final);
     else if (piece->column_major)
         teff_host_tile(loop, args, piece->begin, piece->end, true, lanes, rest, count);
     else
@@ -128,8 +130,9 @@ TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const t
         return;
     }
     /* Compilers vectorise an integer reduction unaided, and a scan must keep its order. */
-    const int count =
-        reducer->exact || loop->pattern == TEFF_PATTERN_SCAN ? 1 : TEFF_HOST_LANES(size);
+    const int count = reducer->exact || loop->teams || loop->pattern == TEFF_PATTERN_SCAN
+                          ? 1
+                          : TEFF_HOST_LANES(size);
     if (resume)
         __builtin_memcpy(rest, value, size);
     else

@@ -40,48 +40,51 @@
 /* `[static n]` tells teffcc the size of each of the entry's two by-value parameters. The local copy
  * tells it the arguments' types. */
 #if defined(TEFF_DEVICE_PASS)
-#define TEFF_ENTRY_1(name, rank, skeleton)                                                        \
-    static void name##_teff_entry(const uint64_t teff_launch[static TEFF_GPU_LAUNCH_WORDS(rank)], \
-                                  const name##_teff_args teff_given[static 1]) {                  \
-        const name##_teff_args teff_args = *teff_given;                                           \
-        skeleton(&name##_teff_loop, (const teff_gpu_launch *)teff_launch, &teff_args,             \
-                 teff_gpu_traits());                                                              \
+#define TEFF_ENTRY_1(name, words, skeleton)                                           \
+    static void name##_teff_entry(const uint64_t teff_launch[static words],           \
+                                  const name##_teff_args teff_given[static 1]) {      \
+        const name##_teff_args teff_args = *teff_given;                               \
+        skeleton(&name##_teff_loop, (const teff_gpu_launch *)teff_launch, &teff_args, \
+                 teff_gpu_traits());                                                  \
     }
 #define TEFF_ENTRY_ADDRESS_1(name) (__extension__(teff_entry *) name##_teff_entry)
 #elif defined(TEFF_UNIT)
-#define TEFF_ENTRY_1(name, rank, skeleton)                                                \
+#define TEFF_ENTRY_1(name, words, skeleton)                                               \
     extern teff_entry name##_teff_entry __asm__(#name "_teff_" TEFF_PP_STRING(TEFF_UNIT)) \
         __attribute__((weak, visibility("hidden")));
 #define TEFF_ENTRY_ADDRESS_1(name) (&name##_teff_entry)
 #else
-#define TEFF_ENTRY_1(name, rank, skeleton)
+#define TEFF_ENTRY_1(name, words, skeleton)
 #define TEFF_ENTRY_ADDRESS_1(name) NULL
 #endif
 #define TEFF_IS_WIDE_(V, init, join, exact, array) TEFF_GPU_IS_WIDE(sizeof(V), _Alignof(V), array)
-#define TEFF_ENTRY_0(name, rank, skeleton)
+#define TEFF_ENTRY_0(name, words, skeleton)
 #define TEFF_ENTRY_ADDRESS_0(name) NULL
 
-/* `...` is the name of the argument struct and then the (type, name) pairs. The value_* and
- * result_* lists hold what the pattern adds to the body's parameters and to the launch function's.
- */
-#define TEFF_DEFINE_KERNEL_(name, linkage, gpu, policy, indices, pattern, reducer,                 \
-                            value_parameters, value_arguments, result_parameters,                  \
-                            result_arguments, ...)                                                 \
+/* `...` is the name of the argument struct and then the (type, name) pairs. The index_*, value_*
+ * and result_* lists hold what the policy and the pattern add to the body and to the launch
+ * function. */
+// clang-format off
+#define TEFF_DEFINE_KERNEL_(name, linkage, gpu, policy, teams, rank, index_parameters,             \
+                            index_arguments, pattern, reducer, value_parameters, value_arguments,  \
+                            result_parameters, result_arguments, ...)                              \
     typedef TEFF_REDUCER_TYPE_ reducer name##_teff_value;                                          \
     typedef struct {                                                                               \
-        TEFF_PP_EACH(TEFF_FIELD_, __VA_ARGS__) char teff_end;                                      \
+        TEFF_PP_EACH(TEFF_FIELD_, __VA_ARGS__)                                                     \
+        char teff_end;                                                                             \
     } name##_teff_args;                                                                            \
-    TEFF_CALLEE void name##_teff_body(                                                             \
-        TEFF_INDEX_PARAMETERS_ indices TEFF_PP_OPEN value_parameters TEFF_PP_EACH(TEFF_PARAMETER_, \
-                                                                                  __VA_ARGS__));   \
+                                                                                                   \
+    TEFF_CALLEE void name##_teff_body(TEFF_PP_OPEN index_parameters TEFF_PP_OPEN value_parameters  \
+                                      TEFF_PP_EACH(TEFF_PARAMETER_, __VA_ARGS__));                 \
     TEFF_CALLEE void name##_teff_step(const void *teff_given, const int64_t *teff_index,           \
                                       void *teff_value TEFF_UNUSED, bool teff_final TEFF_UNUSED) { \
         const name##_teff_args *teff_args TEFF_UNUSED = (const name##_teff_args *)teff_given;      \
-        name##_teff_body(TEFF_INDICES_ indices TEFF_PP_OPEN value_arguments TEFF_PP_EACH(          \
-            TEFF_LOAD_, __VA_ARGS__));                                                             \
+        name##_teff_body(TEFF_PP_OPEN index_arguments TEFF_PP_OPEN value_arguments                 \
+                         TEFF_PP_EACH(TEFF_LOAD_, __VA_ARGS__));                                   \
     }                                                                                              \
-    static const teff_loop name##_teff_loop = {pattern, TEFF_PP_COUNT indices, name##_teff_step,   \
-                                               TEFF_REDUCER_FIELDS_ reducer};                      \
+    static const teff_loop name##_teff_loop = {                                                    \
+        pattern, rank, teams, name##_teff_step, TEFF_REDUCER_FIELDS_ reducer};                     \
+                                                                                                   \
     TEFF_CALLER void name##_teff_run(const void *teff_given, const teff_piece *teff_work) {        \
         const name##_teff_args teff_args = *(const name##_teff_args *)teff_given;                  \
         TEFF_DECLARE_LANES(teff_lanes, teff_rest, name##_teff_value);                              \
@@ -91,27 +94,24 @@
                                          const void *teff_next, int64_t teff_count) {              \
         teff_host_combine(&name##_teff_loop, teff_how, teff_into, teff_next, teff_count);          \
     }                                                                                              \
-    TEFF_ENTRY_##gpu(name, TEFF_PP_COUNT indices,                                                  \
-                     TEFF_GPU_SKELETON(pattern, TEFF_IS_WIDE_ reducer)) linkage teff_status        \
-    name(policy teff_over TEFF_PP_OPEN result_parameters TEFF_PP_EACH(TEFF_PARAMETER_,             \
-                                                                      __VA_ARGS__));               \
-    linkage teff_status name(policy teff_over TEFF_PP_OPEN result_parameters TEFF_PP_EACH(         \
-        TEFF_PARAMETER_, __VA_ARGS__)) {                                                           \
+    TEFF_ENTRY_##gpu(name, TEFF_GPU_LAUNCH_WORDS(rank, teams),                                     \
+                     TEFF_GPU_SKELETON(pattern, TEFF_IS_WIDE_ reducer))                            \
+                                                                                                   \
+    linkage teff_status name(policy teff_over TEFF_PP_OPEN result_parameters                       \
+                             TEFF_PP_EACH(TEFF_PARAMETER_, __VA_ARGS__));                          \
+    linkage teff_status name(policy teff_over TEFF_PP_OPEN result_parameters                       \
+                             TEFF_PP_EACH(TEFF_PARAMETER_, __VA_ARGS__)) {                         \
         static const teff_argument teff_names[] = {                                                \
-            TEFF_PP_EACH(TEFF_DESCRIBE_, __VA_ARGS__){NULL, 0}};                                   \
+            TEFF_PP_EACH(TEFF_DESCRIBE_, __VA_ARGS__) {NULL, 0}};                                  \
         static teff_history teff_past;                                                             \
-        static const teff_kernel teff_this = {#name,                                               \
-                                              &name##_teff_loop,                                   \
-                                              name##_teff_run,                                     \
-                                              name##_teff_combine,                                 \
-                                              TEFF_ENTRY_ADDRESS_##gpu(name),                      \
-                                              !gpu,                                                \
-                                              sizeof(name##_teff_args),                            \
-                                              teff_names,                                          \
-                                              &teff_past};                                         \
+        static const teff_kernel teff_this = {                                                     \
+            #name, &name##_teff_loop, name##_teff_run, name##_teff_combine,                        \
+            TEFF_ENTRY_ADDRESS_##gpu(name), !gpu, sizeof(name##_teff_args), teff_names,            \
+            &teff_past};                                                                           \
         const name##_teff_args teff_args = {TEFF_PP_EACH(TEFF_STORE_, __VA_ARGS__) 0};             \
         return policy##_launch(&teff_this, &teff_over, &teff_args, TEFF_PP_OPEN result_arguments); \
     }                                                                                              \
-    TEFF_CALLEE void name##_teff_body(                                                             \
-        TEFF_INDEX_PARAMETERS_ indices TEFF_PP_OPEN value_parameters TEFF_PP_EACH(TEFF_PARAMETER_, \
-                                                                                  __VA_ARGS__))
+                                                                                                   \
+    TEFF_CALLEE void name##_teff_body(TEFF_PP_OPEN index_parameters TEFF_PP_OPEN value_parameters  \
+                                      TEFF_PP_EACH(TEFF_PARAMETER_, __VA_ARGS__))
+// clang-format on

@@ -48,18 +48,30 @@
     _Static_assert(0, message);  \
     static void teff_malformed_kernel(void)
 
-#define TEFF_FOR_HEAD_(name, ...)                                                                 \
+/* What a kernel is launched over, as (type, is a league, rank, parameters, arguments). */
+#define TEFF_OVER_(teams, index)                                              \
+    TEFF_PP_IF(teams)(TEFF_OVER_LEAGUE_, TEFF_PP_IF(TEFF_PP_IS_TUPLE(index))( \
+                                             TEFF_OVER_BOX_, TEFF_OVER_RANGE_))(index)
+#define TEFF_OVER_RANGE_(i) (teff_range, 0, 1, (TEFF_INDEX_PARAMETERS_(i)), (TEFF_INDICES_1))
+#define TEFF_OVER_BOX_(list) \
+    (teff_box, 0, TEFF_PP_COUNT list, (TEFF_INDEX_PARAMETERS_ list), (TEFF_INDICES_ list))
+#define TEFF_OVER_LEAGUE_(team)                              \
+    (teff_league, 1, 1, (teff_team *const team TEFF_UNUSED), \
+     ((teff_team[]){*(const teff_team *)teff_index}))
+
+#define TEFF_FOR_HEAD_(name, teams, ...)                                                          \
     TEFF_PP_IF(TEFF_IS_INDEX_(TEFF_PP_FIRST(__VA_ARGS__)))(TEFF_FOR_PARTS_, TEFF_FOR_MALFORMED_)( \
-        name, TEFF_PP_FIRST(__VA_ARGS__), __VA_ARGS__)
+        name, teams, TEFF_PP_FIRST(__VA_ARGS__), __VA_ARGS__)
 #define TEFF_FOR_MALFORMED_(...)                                                                  \
     TEFF_MALFORMED_("write TEFF_FOR(name, index, (type, name), ...), where index is one name or " \
                     "a list of 2 to 6, like (i, j)")
-#define TEFF_FOR_PARTS_(name, index, ...)                                                    \
-    TEFF_ARGUMENTS_((name, index, TEFF_PATTERN_FOR, (char, 0, 0, 0, 0), (), (), (), (0, 0)), \
+#define TEFF_FOR_PARTS_(name, teams, index, ...)                                                   \
+    TEFF_ARGUMENTS_((name, TEFF_OVER_(teams, index), TEFF_PATTERN_FOR, (char, 0, 0, 0, 0), (), (), \
+                     (), (0, 0)),                                                                  \
                     __VA_ARGS__)
 
-#define TEFF_REDUCE_HEAD_(name, ...) \
-    TEFF_REDUCE_CHOOSE_(__VA_ARGS__, (~), (~), ~)(name, __VA_ARGS__)
+#define TEFF_REDUCE_HEAD_(name, teams, ...) \
+    TEFF_REDUCE_CHOOSE_(__VA_ARGS__, (~), (~), ~)(name, teams, __VA_ARGS__)
 #define TEFF_REDUCE_CHOOSE_(index, reducer, value, ...)                                    \
     TEFF_PP_IF(TEFF_PP_AND(TEFF_IS_INDEX_(index),                                          \
                            TEFF_PP_AND(TEFF_IS_REDUCER_(reducer), TEFF_IS_WORD_(value))))( \
@@ -67,9 +79,9 @@
 #define TEFF_REDUCE_MALFORMED_(...)                                                             \
     TEFF_MALFORMED_("write TEFF_REDUCE(name, index, reducer, accumulator, (type, name), ...), " \
                     "with a reducer like TEFF_SUM(double)")
-#define TEFF_REDUCE_PARTS_(name, index, reducer, ...)                                        \
+#define TEFF_REDUCE_PARTS_(name, teams, index, reducer, ...)                                 \
     TEFF_ARGUMENTS_(                                                                         \
-        (name, index, TEFF_PATTERN_REDUCE, TEFF_REDUCER_TUPLE_(reducer),                     \
+        (name, TEFF_OVER_(teams, index), TEFF_PATTERN_REDUCE, TEFF_REDUCER_TUPLE_(reducer),  \
          (, TEFF_VALUE_OF_(name) *const TEFF_PP_FIRST(__VA_ARGS__) TEFF_UNUSED),             \
          (, (TEFF_VALUE_OF_(name) *)teff_value),                                             \
          (, TEFF_VALUE_OF_(name) *                                                           \
@@ -92,7 +104,8 @@
     _Static_assert(                                                                              \
         !TEFF_REDUCER_PART_(TEFF_REDUCER_IS_ARRAY_, reducer),                                    \
         "a scan cannot use TEFF_ARRAY: write a TEFF_REDUCER for a struct that holds the array"); \
-    TEFF_ARGUMENTS_((name, index, TEFF_PATTERN_SCAN, TEFF_REDUCER_TUPLE_(reducer),               \
+    TEFF_ARGUMENTS_((name, TEFF_OVER_RANGE_(index), TEFF_PATTERN_SCAN,                           \
+                     TEFF_REDUCER_TUPLE_(reducer),                                               \
                      (, TEFF_VALUE_OF_(name) *const value TEFF_UNUSED,                           \
                       const bool TEFF_PP_FIRST(__VA_ARGS__) TEFF_UNUSED),                        \
                      (, (TEFF_VALUE_OF_(name) *)teff_value, teff_final),                         \
@@ -120,9 +133,7 @@
 #define TEFF_KEEP_ARGUMENT_(c, x) \
     TEFF_PP_IF(TEFF_PP_IS_TUPLE_OF(TEFF_PAIR_, x))(TEFF_PP_OPEN, TEFF_PP_DROP)(, x)
 
-#define TEFF_SPREAD_(...) TEFF_SPREAD_NAME_(__VA_ARGS__)
-#define TEFF_SPREAD_NAME_(name, index, ...)                                       \
-    TEFF_SPREAD_INDEX_(TEFF_PP_OPEN name,                                         \
-                       TEFF_PP_IF(TEFF_PP_IS_TUPLE(index))(teff_box, teff_range), \
-                       TEFF_PP_IF(TEFF_PP_IS_TUPLE(index))(index, (index)), __VA_ARGS__)
-#define TEFF_SPREAD_INDEX_(...) TEFF_DEFINE_KERNEL_(__VA_ARGS__)
+#define TEFF_SPREAD_(...) TEFF_SPREAD_TUPLES_(__VA_ARGS__)
+#define TEFF_SPREAD_TUPLES_(name, over, ...) \
+    TEFF_SPREAD_ALL_(TEFF_PP_OPEN name, TEFF_PP_OPEN over, __VA_ARGS__)
+#define TEFF_SPREAD_ALL_(...) TEFF_DEFINE_KERNEL_(__VA_ARGS__)

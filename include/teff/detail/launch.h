@@ -2,6 +2,7 @@
 #pragma once
 
 #include <teff/detail/reducers.h>
+#include <teff/league.h>
 #include <teff/range.h>
 
 typedef enum teff_pattern { TEFF_PATTERN_FOR, TEFF_PATTERN_REDUCE, TEFF_PATTERN_SCAN } teff_pattern;
@@ -10,6 +11,7 @@ typedef enum teff_pattern { TEFF_PATTERN_FOR, TEFF_PATTERN_REDUCE, TEFF_PATTERN_
 typedef struct teff_loop {
     teff_pattern pattern;
     int rank;
+    bool teams; /* the step's index is then the start of a teff_team */
     void (*step)(const void *args, const int64_t *index, void *value, bool final);
     teff_reducer reducer;
 } teff_loop;
@@ -23,6 +25,7 @@ typedef struct teff_piece {
     int64_t length;             /* elements in each value */
     bool resume;                /* continue from the values; a scan's final pass */
     bool column_major;
+    const teff_team *team; /* all but its league_rank */
 } teff_piece;
 
 typedef enum teff_combination {
@@ -59,3 +62,5 @@ TEFF_API teff_status teff_range_launch(const teff_kernel *kernel, const teff_ran
                                        const void *args, void *result, int64_t length);
 TEFF_API teff_status teff_box_launch(const teff_kernel *kernel, const teff_box *box,
                                      const void *args, void *result, int64_t length);
+TEFF_API teff_status teff_league_launch(const teff_kernel *kernel, const teff_league *league,
+                                        const void *args, void *result, int64_t length);

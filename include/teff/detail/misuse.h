@@ -6,6 +6,7 @@
 typedef enum teff_misuse_kind {
     TEFF_MISUSE_INDEX = 1, /* dimension, index, the view's begin and end */
     TEFF_MISUSE_SLICE,     /* as above with the span's begin as the index, then its end and step */
+    TEFF_MISUSE_SCRATCH,   /* bytes wanted, bytes left, whether a thread's, and the level */
     TEFF_MISUSE_TOKENS_EXHAUSTED, /* the pool's size, and how many the caller holds */
     TEFF_MISUSE_TOKEN_NOT_HELD    /* the pool's size, and the token */
 } teff_misuse_kind;

@@ -10,6 +10,7 @@
 #define TEFF_PP_OPEN(...) __VA_ARGS__
 #define TEFF_PP_DROP(...)
 #define TEFF_PP_ZERO(...) 0
+#define TEFF_PP_LISTED(context, x) x,
 
 #define TEFF_PP_FIRST(...) TEFF_PP_FIRST_(__VA_ARGS__, ~)
 #define TEFF_PP_FIRST_(a, ...) a

@@ -116,5 +116,4 @@ TEFF_INLINE int64_t teff_view_checked_(const void *data, const teff_dimension *d
     })
 
 /* The arguments after the first, as a parenthesised list. */
-#define TEFF_REST_(...) (TEFF_PP_EACH(TEFF_LISTED_, __VA_ARGS__))
-#define TEFF_LISTED_(first, x) x,
+#define TEFF_REST_(...) (TEFF_PP_EACH(TEFF_PP_LISTED, __VA_ARGS__))

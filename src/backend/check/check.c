@@ -63,12 +63,12 @@ static teff_status run_queue(teff_gpu *gpu) {
     return reported ? TEFF_ERROR_DEVICE : teff_fail(TEFF_ERROR_DEVICE, "%s", gpu->fault);
 }
 
-static teff_status enqueue(teff_gpu *gpu, task contents, const void *payload, size_t bytes) {
+static teff_status enqueue(teff_gpu *gpu, const task *contents, const void *payload, size_t bytes) {
     check *const c = (check *)gpu;
     task *t;
     if (posix_memalign((void **)&t, _Alignof(task), sizeof *t + bytes))
         return teff_fail(TEFF_ERROR_MEMORY, "check: out of host memory");
-    *t = contents;
+    *t = *contents;
     if (payload)
         t->from = t->launch.args = memcpy(t->payload, payload, bytes);
     *c->last = t;
@@ -85,14 +85,14 @@ static teff_status load(teff_gpu *gpu, const teff_kernel *kernel, size_t shared_
                          kernel->name);
     *fit = (teff_gpu_fit){TEFF_CHECK_BLOCKS, TEFF_BLOCK};
     teff_gpu_globals globals;
-    return teff_gpu_get_globals(gpu, &globals);
+    return teff_gpu_get_globals(teff_gpu_root(gpu), &globals);
 }
 
 static teff_status launch(teff_gpu *gpu, const teff_kernel *kernel, const teff_gpu_plan *plan,
                           const void *args) {
     task t = {.kind = LAUNCH, .launch = {.kernel = kernel, .plan = *plan}};
-    TEFF_TRY(teff_gpu_get_globals(gpu, &t.launch.globals));
-    return enqueue(gpu, t, args, kernel->args_size);
+    TEFF_TRY(teff_gpu_get_globals(teff_gpu_root(gpu), &t.launch.globals));
+    return enqueue(gpu, &t, args, kernel->args_size);
 }
 
 static teff_status allocate(teff_gpu *gpu TEFF_UNUSED, teff_allocation *a, bool zero) {
@@ -104,7 +104,7 @@ static teff_status allocate(teff_gpu *gpu TEFF_UNUSED, teff_allocation *a, bool 
 }
 
 static teff_status release(teff_gpu *gpu, const teff_allocation *a) {
-    TEFF_TRY(enqueue(gpu, (task){.kind = RELEASE, .from = a->start}, NULL, 0));
+    TEFF_TRY(enqueue(gpu, &(task){.kind = RELEASE, .from = a->start}, NULL, 0));
     /* Large blocks go back at once, so that a loop of allocations does not pile them up. */
     return a->memory == TEFF_MEMORY_SPACE && a->bytes < 1 << 20 ? TEFF_OK : run_queue(gpu);
 }
@@ -121,7 +121,7 @@ static teff_status copy(teff_gpu *gpu, void *to, const void *from, size_t bytes)
                 r && !r->freed ? "outside" : "in the freed", r ? r->label : "(forgotten)");
     }
     const bool staged = teff_check_memory_holds(to) && !teff_check_memory_holds(from);
-    TEFF_TRY(enqueue(gpu, (task){.kind = COPY, .to = to, .from = from, .bytes = bytes},
+    TEFF_TRY(enqueue(gpu, &(task){.kind = COPY, .to = to, .from = from, .bytes = bytes},
                      staged ? from : NULL, staged ? bytes : 0));
     return teff_check_memory_holds(to) ? TEFF_OK : run_queue(gpu);
 }
@@ -130,8 +130,10 @@ static bool is_unreachable(teff_gpu *gpu TEFF_UNUSED, const void *address) {
     return !teff_check_memory_holds(address) && teff_is_host_readable(address);
 }
 
-static const teff_gpu_driver driver = {enter,   leave, load,      launch,        allocate,
-                                       release, copy,  run_queue, is_unreachable};
+static teff_status follow(teff_gpu *gpu TEFF_UNUSED, teff_gpu *other) { return run_queue(other); }
+
+static const teff_gpu_driver driver = {enter,   leave, load,      launch, allocate,
+                                       release, copy,  run_queue, follow, is_unreachable};
 
 static check *create(teff_space space) {
     check *const c = malloc(sizeof *c);
@@ -142,6 +144,7 @@ static check *create(teff_space space) {
                              .lock = PTHREAD_MUTEX_INITIALIZER},
                      .last = &c->first};
     space->concurrency = TEFF_CHECK_BLOCKS * TEFF_BLOCK;
+    space->limits = teff_gpu_team_limits(TEFF_CHECK_SHARED_BYTES);
     return c;
 }
 
@@ -165,16 +168,33 @@ static teff_opening open_check(teff_space space) {
     return TEFF_BROKEN;
 }
 
+static teff_status split(teff_space instance, teff_space parent TEFF_UNUSED,
+                         const void *how TEFF_UNUSED) {
+    instance->state = create(instance);
+    return instance->state ? TEFF_OK : teff_fail(TEFF_ERROR_MEMORY, "check: out of host memory");
+}
+
 static void close_check(teff_space space) {
     check *const c = space->state;
+    if (!c->gpu.in_forked_child) {
+        enter(&c->gpu);
+        teff_gpu_release_buffers(&c->gpu);
+        run_queue(&c->gpu);
+        leave(true);
+    }
     for (task *next; c->first; c->first = next) {
         next = c->first->next;
         free(c->first);
     }
-    teff_check_fibers_close();
-    teff_check_memory_close();
+    if (space->root == space) {
+        teff_check_fibers_close();
+        teff_check_memory_close();
+    }
     free(c);
 }
 
-const teff_backend teff_check_backend = {
-    .name = "check", .open = open_check, .close = close_check, TEFF_GPU_SPACE_OPERATIONS};
+const teff_backend teff_check_backend = {.name = "check",
+                                         .open = open_check,
+                                         .close = close_check,
+                                         .split = split,
+                                         TEFF_GPU_SPACE_OPERATIONS};

@@ -4,22 +4,22 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <teff/instance.h>
 
 enum {
     OLDEST_GPU = 75,
     MAILBOX_SPIN_NS = 2000000 /* past this, the driver's slower wake-up no longer shows */
 };
 
-static void destroy(teff_cuda *cuda) {
+static void destroy(teff_cuda *cuda, bool is_root) {
     const bool usable = cuda->context && !cuda->gpu.in_forked_child;
     const bool pushed = usable && teff_cuda_driver.enter(&cuda->gpu);
     if (usable) {
         teff_gpu_release_buffers(&cuda->gpu);
-        if (cuda->stream) {
-            teff_cu.cuStreamSynchronize(cuda->stream);
+        teff_cu.cuStreamSynchronize(cuda->stream);
+        if (cuda->stream && cuda->owns_stream)
             teff_cu.cuStreamDestroy(cuda->stream);
-        }
-        if (cuda->pool)
+        if (cuda->pool && is_root)
             teff_cu.cuMemPoolDestroy(cuda->pool);
     }
     for (teff_cuda_module *next; cuda->modules; cuda->modules = next) {
@@ -29,12 +29,12 @@ static void destroy(teff_cuda *cuda) {
         free(cuda->modules);
     }
     teff_cuda_driver.leave(pushed);
-    if (usable)
+    if (usable && is_root)
         teff_cu.cuDevicePrimaryCtxRelease(cuda->device);
     free(cuda);
 }
 
-static void close_cuda(teff_space space) { destroy(space->state); }
+static void close_cuda(teff_space space) { destroy(space->state, space->root == space); }
 
 static int attribute(const teff_cuda *cuda, CUdevice_attribute which) {
     int value = 0;
@@ -85,9 +85,22 @@ static bool start(teff_cuda *cuda, teff_space space) {
     cuda->gpu.processors = attribute(cuda, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     cuda->reaches_pageable_memory = attribute(cuda, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
     cuda->generation = ++generations;
+    cuda->shared_bytes = attribute(cuda, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    space->limits = teff_gpu_team_limits(cuda->shared_bytes);
     space->concurrency =
         cuda->gpu.processors * attribute(cuda, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
     return true;
+}
+
+static teff_cuda *create(teff_space space) {
+    teff_cuda *const cuda = malloc(sizeof *cuda);
+    if (cuda)
+        *cuda = (teff_cuda){.gpu = {.driver = &teff_cuda_driver,
+                                    .space = space,
+                                    .mailbox_spin_ns = MAILBOX_SPIN_NS,
+                                    .lock = PTHREAD_MUTEX_INITIALIZER},
+                            .owns_stream = true};
+    return cuda;
 }
 
 static teff_opening open_cuda(teff_space space) {
@@ -98,22 +111,71 @@ static teff_opening open_cuda(teff_space space) {
     const teff_opening opening = teff_cuda_load_driver(space->missing, sizeof space->missing);
     if (opening != TEFF_OPENED)
         return opening;
-    teff_cuda *const cuda = malloc(sizeof *cuda);
+    teff_cuda *const cuda = create(space);
     if (!cuda) {
         snprintf(space->missing, sizeof space->missing, "out of host memory");
         return TEFF_BROKEN;
     }
-    *cuda = (teff_cuda){.gpu = {.driver = &teff_cuda_driver,
-                                .space = space,
-                                .mailbox_spin_ns = MAILBOX_SPIN_NS,
-                                .lock = PTHREAD_MUTEX_INITIALIZER}};
     if (!start(cuda, space)) {
-        destroy(cuda);
+        destroy(cuda, true);
         return TEFF_BROKEN;
     }
     space->state = cuda;
     return TEFF_OPENED;
 }
 
-const teff_backend teff_cuda_backend = {
-    .name = "cuda", .open = open_cuda, .close = close_cuda, TEFF_GPU_SPACE_OPERATIONS};
+/* `how` points to the stream. */
+static teff_status wrap(teff_space instance, teff_space parent, const void *how) {
+    const teff_cuda *const root = parent->root->state;
+    teff_cuda *const cuda = instance->state = create(instance);
+    if (!cuda)
+        return teff_fail(TEFF_ERROR_MEMORY, "cannot make an instance: out of host memory");
+    cuda->gpu.processors = root->gpu.processors;
+    cuda->device = root->device;
+    cuda->context = root->context;
+    cuda->pool = root->pool;
+    cuda->reaches_pageable_memory = root->reaches_pageable_memory;
+    cuda->generation = root->generation;
+    cuda->stream = *(const CUstream *)how;
+    cuda->owns_stream = false;
+    return TEFF_OK;
+}
+
+static teff_status split(teff_space instance, teff_space parent, const void *how TEFF_UNUSED) {
+    const teff_gpu_turn turn = teff_gpu_enter(parent);
+    if (!turn.gpu)
+        return TEFF_ERROR_DEVICE;
+    CUstream stream = NULL;
+    teff_status status = teff_cuda_check(
+        turn.gpu, teff_cu.cuStreamCreate(&stream, CU_STREAM_DEFAULT), "make a stream", NULL);
+    if (!status && (status = wrap(instance, parent, (const void *)&stream)))
+        teff_cu.cuStreamDestroy(stream);
+    if (!status)
+        ((teff_cuda *)instance->state)->owns_stream = true;
+    return teff_gpu_leave(turn, status);
+}
+
+teff_space teff_cuda_wrap(struct CUstream_st *stream) {
+    teff_space root = teff_get_space("cuda");
+    return root && !teff_fence(root) ? teff_instance_create(root, wrap, (const void *)&stream)
+                                     : NULL;
+}
+
+struct CUstream_st *teff_cuda_stream(teff_space space) {
+    if (teff_space_check(space, __func__))
+        return NULL;
+    if (space->backend == &teff_cuda_backend)
+        return ((const teff_cuda *)space->state)->stream;
+    teff_fail(TEFF_ERROR_ARGUMENT, "teff_cuda_stream: the space '%s' has no CUDA stream",
+              space->backend->name);
+    return NULL;
+}
+
+const teff_backend teff_cuda_backend = {.name = "cuda",
+                                        .open = open_cuda,
+                                        .close = close_cuda,
+                                        .split = split,
+                                        .build_graph = teff_cuda_build_graph,
+                                        .launch_graph = teff_cuda_launch_graph,
+                                        .free_graph = teff_cuda_free_graph,
+                                        TEFF_GPU_SPACE_OPERATIONS};

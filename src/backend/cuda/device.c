@@ -38,7 +38,7 @@ static bool is_fault(CUresult result) {
            (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
 }
 
-static teff_status check(teff_gpu *gpu, CUresult result, const char *action, const char *name) {
+teff_status teff_cuda_check(teff_gpu *gpu, CUresult result, const char *action, const char *name) {
     if (result == CUDA_SUCCESS)
         return TEFF_OK;
     if (gpu->fault[0])
@@ -55,11 +55,17 @@ static teff_status check(teff_gpu *gpu, CUresult result, const char *action, con
 
 static teff_status set_globals(teff_gpu *gpu, CUmodule module) {
     address variable = {0};
-    TEFF_TRY(check(gpu, teff_cu.cuModuleGetGlobal(&variable.number, NULL, module, TEFF_GPU_GLOBALS),
-                   "find", TEFF_GPU_GLOBALS));
+    TEFF_TRY(teff_cuda_check(
+        gpu, teff_cu.cuModuleGetGlobal(&variable.number, NULL, module, TEFF_GPU_GLOBALS), "find",
+        TEFF_GPU_GLOBALS));
     teff_gpu_globals globals;
     TEFF_TRY(teff_gpu_get_globals(gpu, &globals));
-    return teff_gpu_copy(gpu, variable.pointer, &globals, sizeof globals);
+    /* Done now, even while a graph is being built. */
+    TEFF_TRY(teff_cuda_check(gpu,
+                             teff_cu.cuMemcpyAsync(variable.number, address_of(&globals),
+                                                   sizeof globals, cuda_of(gpu)->stream),
+                             "set", TEFF_GPU_GLOBALS));
+    return teff_gpu_wait(gpu);
 }
 
 static teff_status load_image(teff_cuda *cuda, teff_image *image, const char *kernel) {
@@ -76,7 +82,7 @@ static teff_status load_image(teff_cuda *cuda, teff_image *image, const char *ke
         if (log[0])
             return teff_fail(TEFF_ERROR_DEVICE, "%s: the driver rejects the GPU code: %s", kernel,
                              log);
-        return check(&cuda->gpu, result, "load the code of", kernel);
+        return teff_cuda_check(&cuda->gpu, result, "load the code of", kernel);
     }
     module->next = cuda->modules;
     cuda->modules = module;
@@ -96,23 +102,54 @@ static teff_status load_entry(teff_gpu *gpu, const teff_kernel *kernel, size_t s
         TEFF_TRY(load_image(cuda, entry->image, kernel->name));
     CUfunction function;
     int per_processor;
-    TEFF_TRY(check(gpu, teff_cu.cuModuleGetFunction(&function, entry->image->module, entry->name),
-                   "load", kernel->name));
-    TEFF_TRY(check(gpu,
-                   teff_cu.cuOccupancyMaxActiveBlocksPerMultiprocessor(&per_processor, function,
-                                                                       TEFF_BLOCK, shared_bytes),
-                   "load", kernel->name));
+    TEFF_TRY(teff_cuda_check(
+        gpu, teff_cu.cuModuleGetFunction(&function, entry->image->module, entry->name), "load",
+        kernel->name));
+    TEFF_TRY(teff_cuda_check(gpu,
+                             teff_cu.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                                 &per_processor, function, TEFF_BLOCK, shared_bytes),
+                             "load", kernel->name));
+    if (kernel->loop->teams) {
+        TEFF_TRY(teff_cuda_check(gpu,
+                                 teff_cu.cuFuncGetAttribute(&entry->most_threads,
+                                                            CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+                                                            function),
+                                 "load", kernel->name));
+        TEFF_TRY(teff_cuda_check(
+            gpu,
+            teff_cu.cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                       cuda->shared_bytes),
+            "load", kernel->name));
+    }
     entry->function = function;
     entry->resident_blocks = (int)max64(1, per_processor) * gpu->processors;
     __atomic_store_n(&entry->generation, cuda->generation, __ATOMIC_RELEASE);
     return TEFF_OK;
 }
 
+/* Modules are the root's, and are loaded under its lock. */
 static teff_status load(teff_gpu *gpu, const teff_kernel *kernel, size_t shared_bytes,
                         teff_gpu_fit *fit) {
-    TEFF_TRY(load_entry(gpu, kernel, shared_bytes));
-    *fit = (teff_gpu_fit){kernel->entry->resident_blocks, kernel->entry->most_threads};
+    const teff_entry *const entry = kernel->entry;
+    if (__atomic_load_n(&entry->generation, __ATOMIC_ACQUIRE) != cuda_of(gpu)->generation) {
+        teff_gpu *const root = teff_gpu_root(gpu);
+        if (root != gpu)
+            pthread_mutex_lock(&root->lock);
+        const teff_status status = load_entry(root, kernel, shared_bytes);
+        if (root != gpu)
+            pthread_mutex_unlock(&root->lock);
+        TEFF_TRY(status);
+    }
+    *fit = (teff_gpu_fit){entry->resident_blocks, entry->most_threads};
     return TEFF_OK;
+}
+
+/* The next step of the same launch follows the node just added. */
+static CUresult captured(teff_cuda_capture *capture, CUgraphNode node, CUresult result) {
+    capture->last = node;
+    capture->after = &capture->last;
+    capture->after_count = 1;
+    return result;
 }
 
 static teff_status launch(teff_gpu *gpu, const teff_kernel *kernel, const teff_gpu_plan *plan,
@@ -121,26 +158,57 @@ static teff_status launch(teff_gpu *gpu, const teff_kernel *kernel, const teff_g
         const void *given[2];
         void *taken[2]; /* the driver only reads them */
     } parameters = {{&plan->launch, args}};
-    return check(gpu,
-                 teff_cu.cuLaunchKernel(kernel->entry->function, plan->blocks, 1, 1, plan->threads,
-                                        1, 1, (unsigned)plan->shared_bytes, cuda_of(gpu)->stream,
-                                        parameters.taken, NULL),
-                 "launch", kernel->name);
+    CUfunction function = kernel->entry->function;
+    teff_cuda_capture *const capture = cuda_of(gpu)->capture;
+    const unsigned shared_bytes = (unsigned)plan->shared_bytes;
+    if (!capture)
+        return teff_cuda_check(gpu,
+                               teff_cu.cuLaunchKernel(function, plan->blocks, 1, 1, plan->threads,
+                                                      1, 1, shared_bytes, cuda_of(gpu)->stream,
+                                                      parameters.taken, NULL),
+                               "launch", kernel->name);
+    const CUDA_KERNEL_NODE_PARAMS shape = {.func = function,
+                                           .gridDimX = plan->blocks,
+                                           .gridDimY = 1,
+                                           .gridDimZ = 1,
+                                           .blockDimX = plan->threads,
+                                           .blockDimY = 1,
+                                           .blockDimZ = 1,
+                                           .sharedMemBytes = shared_bytes,
+                                           .kernelParams = parameters.taken};
+    CUgraphNode node = NULL;
+    const CUresult result = teff_cu.cuGraphAddKernelNode(&node, capture->graph, capture->after,
+                                                         capture->after_count, &shape);
+    return teff_cuda_check(gpu, captured(capture, node, result), "record", kernel->name);
+}
+
+static teff_status follow(teff_gpu *gpu, teff_gpu *other) {
+    CUevent event;
+    TEFF_TRY(teff_cuda_check(gpu, teff_cu.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING),
+                             "make an event", NULL));
+    CUresult result = teff_cu.cuEventRecord(event, cuda_of(other)->stream);
+    if (!result)
+        result = teff_cu.cuStreamWaitEvent(cuda_of(gpu)->stream, event, 0);
+    teff_cu.cuEventDestroy(event);
+    return teff_cuda_check(gpu, result, "wait for another instance", NULL);
 }
 
 static teff_status wait_for_stream(teff_gpu *gpu) {
-    return check(gpu, teff_cu.cuStreamSynchronize(cuda_of(gpu)->stream), "wait for the GPU", NULL);
+    return teff_cuda_check(gpu, teff_cu.cuStreamSynchronize(cuda_of(gpu)->stream),
+                           "wait for the GPU", NULL);
 }
 
 static teff_status release(teff_gpu *gpu, const teff_allocation *a) {
     if (a->memory == TEFF_MEMORY_SPACE)
-        return check(gpu, teff_cu.cuMemFreeAsync(address_of(a->start), cuda_of(gpu)->stream),
-                     "free", a->label);
+        return teff_cuda_check(gpu,
+                               teff_cu.cuMemFreeAsync(address_of(a->start), cuda_of(gpu)->stream),
+                               "free", a->label);
     TEFF_TRY(teff_gpu_wait(gpu));
-    return check(gpu,
-                 a->memory == TEFF_MEMORY_PINNED ? teff_cu.cuMemFreeHost(a->start)
-                                                 : teff_cu.cuMemFree(address_of(a->start)),
-                 "free", a->label);
+    return teff_cuda_check(gpu,
+                           a->memory == TEFF_MEMORY_PINNED
+                               ? teff_cu.cuMemFreeHost(a->start)
+                               : teff_cu.cuMemFree(address_of(a->start)),
+                           "free", a->label);
 }
 
 static teff_status allocate(teff_gpu *gpu, teff_allocation *a, bool zero) {
@@ -158,7 +226,7 @@ static teff_status allocate(teff_gpu *gpu, teff_allocation *a, bool zero) {
         return teff_fail(TEFF_ERROR_MEMORY,
                          "cannot allocate '%s': the space 'cuda' does not have %zu bytes", a->label,
                          a->bytes);
-    TEFF_TRY(check(gpu, result, "allocate", a->label));
+    TEFF_TRY(teff_cuda_check(gpu, result, "allocate", a->label));
     a->start = got.pointer;
     if (!zero)
         return TEFF_OK;
@@ -166,8 +234,8 @@ static teff_status allocate(teff_gpu *gpu, teff_allocation *a, bool zero) {
         memset(a->start, 0, bytes);
         return TEFF_OK;
     }
-    teff_status status =
-        check(gpu, teff_cu.cuMemsetD8Async(got.number, 0, bytes, cuda->stream), "zero", a->label);
+    teff_status status = teff_cuda_check(
+        gpu, teff_cu.cuMemsetD8Async(got.number, 0, bytes, cuda->stream), "zero", a->label);
     if (!status && a->memory == TEFF_MEMORY_MANAGED) /* the host may touch it next */
         status = teff_gpu_wait(gpu);
     if (status) {
@@ -183,10 +251,28 @@ static bool driver_knows(const void *pointer) {
                                          address_of(pointer)) == CUDA_SUCCESS;
 }
 
+static CUresult capture_copy(const teff_cuda *cuda, void *to, const void *from, size_t bytes) {
+    teff_cuda_capture *const capture = cuda->capture;
+    const CUDA_MEMCPY3D shape = {.srcMemoryType = CU_MEMORYTYPE_UNIFIED,
+                                 .srcDevice = address_of(from),
+                                 .dstMemoryType = CU_MEMORYTYPE_UNIFIED,
+                                 .dstDevice = address_of(to),
+                                 .WidthInBytes = bytes,
+                                 .Height = 1,
+                                 .Depth = 1};
+    CUgraphNode node = NULL;
+    const CUresult result = teff_cu.cuGraphAddMemcpyNode(
+        &node, capture->graph, capture->after, capture->after_count, &shape, cuda->context);
+    return captured(capture, node, result);
+}
+
 static teff_status copy(teff_gpu *gpu, void *to, const void *from, size_t bytes) {
-    return check(
-        gpu, teff_cu.cuMemcpyAsync(address_of(to), address_of(from), bytes, cuda_of(gpu)->stream),
-        "copy", NULL);
+    const teff_cuda *const cuda = cuda_of(gpu);
+    return teff_cuda_check(gpu,
+                           cuda->capture ? capture_copy(cuda, to, from, bytes)
+                                         : teff_cu.cuMemcpyAsync(address_of(to), address_of(from),
+                                                                 bytes, cuda->stream),
+                           "copy", NULL);
 }
 
 /* Host memory is what this process can read and the driver has not mapped. One past the end of the
@@ -198,6 +284,6 @@ static bool is_unreachable(teff_gpu *gpu, const void *pointer) {
     return teff_is_host_readable(pointer);
 }
 
-const teff_gpu_driver teff_cuda_driver = {push_context, pop_context,     load,
-                                          launch,       allocate,        release,
-                                          copy,         wait_for_stream, is_unreachable};
+const teff_gpu_driver teff_cuda_driver = {push_context, pop_context,   load, launch,
+                                          allocate,     release,       copy, wait_for_stream,
+                                          follow,       is_unreachable};

@@ -14,7 +14,11 @@
     f(cuModuleGetGlobal) f(cuOccupancyMaxActiveBlocksPerMultiprocessor) f(cuLaunchKernel)         \
     f(cuMemPoolCreate) f(cuMemPoolDestroy) f(cuMemPoolSetAttribute) f(cuMemAllocFromPoolAsync)    \
     f(cuMemFreeAsync) f(cuMemAllocManaged) f(cuMemFree) f(cuMemHostAlloc) f(cuMemFreeHost)        \
-    f(cuMemsetD8Async) f(cuMemcpyAsync) f(cuPointerGetAttribute)
+    f(cuMemsetD8Async) f(cuMemcpyAsync) f(cuPointerGetAttribute) f(cuFuncGetAttribute)            \
+    f(cuFuncSetAttribute) f(cuEventCreate) f(cuEventRecord) f(cuEventDestroy)                     \
+    f(cuStreamWaitEvent) f(cuGraphCreate) f(cuGraphDestroy) f(cuGraphAddKernelNode)               \
+    f(cuGraphAddMemcpyNode) f(cuGraphAddEmptyNode) f(cuGraphInstantiateWithFlags)                 \
+    f(cuGraphLaunch) f(cuGraphExecDestroy)
 // clang-format on
 
 /* cuda.h maps some names to versioned ones. The members follow, and so do the symbols looked up. */

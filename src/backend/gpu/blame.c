@@ -36,7 +36,7 @@ void teff_gpu_record_fault(teff_gpu *gpu, const char *where, const char *cause) 
     if (gpu->more_suspects)
         snprintf(text + strlen(text), capacity - strlen(text), " or a later one");
     snprintf(text + strlen(text), capacity - strlen(text), "%s: ", where);
-    teff_gpu_report *const report = (teff_gpu_report *)gpu->report.start;
+    teff_gpu_report *const report = (teff_gpu_report *)teff_gpu_root(gpu)->report.start;
     if (report && report->misuse.kind) {
         report->misuse.file = report->file;
         teff_describe_misuse(&report->misuse, text + strlen(text), capacity - strlen(text));

@@ -5,11 +5,7 @@
 
 #include <string.h>
 
-enum {
-    SMALLEST_BUFFER = 64 << 10,
-    KEPT_BUFFER = 32 << 20,     /* a larger one goes back to the driver's pool after its launch */
-    SCANS_PER_ZEROING = 1 << 30 /* a state's tag holds 31 bits of the epoch */
-};
+enum { SMALLEST_BUFFER = 4 << 10, KEPT_BUFFER = 32 << 20 };
 
 static void release(teff_gpu *gpu, teff_allocation *buffer) {
     if (buffer->start)
@@ -23,19 +19,34 @@ static teff_status reserve(teff_gpu *gpu, teff_allocation *buffer, size_t bytes,
     if (buffer->start && buffer->bytes >= bytes)
         return TEFF_OK;
     release(gpu, buffer);
-    *buffer = (teff_allocation){NULL, round_up(bytes, SMALLEST_BUFFER), gpu->space, memory,
+    *buffer = (teff_allocation){NULL, round_up(bytes + 1, SMALLEST_BUFFER), gpu->space, memory,
                                 "partial results"};
     return gpu->driver->allocate(gpu, buffer, true);
 }
 
+static teff_gpu_buffers *buffers_of(teff_gpu *gpu) {
+    return gpu->buffers ? gpu->buffers : &gpu->own_buffers;
+}
+
+/* A large buffer goes back to the driver's pool after its launch, unless a graph needs it again. */
+static void trim(teff_gpu *gpu, teff_allocation *buffer) {
+    if (!gpu->buffers && buffer->bytes > KEPT_BUFFER)
+        release(gpu, buffer);
+}
+
+void teff_gpu_release_set(teff_gpu *gpu, teff_gpu_buffers *buffers) {
+    release(gpu, &buffers->counters);
+    release(gpu, &buffers->block_results);
+    release(gpu, &buffers->scan_states);
+    release(gpu, &buffers->slots);
+    release(gpu, &buffers->large_scratch);
+}
+
 void teff_gpu_release_buffers(teff_gpu *gpu) {
-    release(gpu, &gpu->counters);
+    teff_gpu_release_set(gpu, &gpu->own_buffers);
     release(gpu, &gpu->mailbox);
-    release(gpu, &gpu->block_results);
-    release(gpu, &gpu->slots);
     release(gpu, &gpu->table);
     release(gpu, &gpu->report);
-    release(gpu, &gpu->scan_states);
 }
 
 teff_status teff_gpu_get_globals(teff_gpu *gpu, teff_gpu_globals *globals) {
@@ -126,22 +137,22 @@ static teff_status run_with_values(teff_gpu *gpu, const teff_job *job, teff_gpu_
             TEFF_ERROR_ARGUMENT,
             "%s: result_in_space is set, but the result pointer (%p) is in host memory",
             job->kernel->name, job->result);
-    if (tagged && ++gpu->scans == SCANS_PER_ZEROING) {
-        release(gpu, &gpu->counters);
-        release(gpu, &gpu->scan_states);
-        gpu->scans = 0;
+    teff_gpu_buffers *const buffers = buffers_of(gpu);
+    if (tagged && ++buffers->scans == TEFF_SCAN_EPOCHS / 2) {
+        release(gpu, &buffers->counters);
+        release(gpu, &buffers->scan_states);
+        buffers->scans = 0;
     }
-    teff_allocation *const scratch = wide     ? &gpu->slots
-                                     : tagged ? &gpu->scan_states
-                                              : &gpu->block_results;
-    TEFF_TRY(reserve(gpu, &gpu->counters, sizeof(teff_gpu_counters), TEFF_MEMORY_SPACE));
-    if (plan->scratch_bytes)
+    teff_allocation *const scratch = wide     ? &buffers->slots
+                                     : tagged ? &buffers->scan_states
+                                              : &buffers->block_results;
+    TEFF_TRY(reserve(gpu, &buffers->counters, sizeof(teff_gpu_counters), TEFF_MEMORY_SPACE));
+    if (plan->scratch_bytes || wide)
         TEFF_TRY(reserve(gpu, scratch, plan->scratch_bytes, TEFF_MEMORY_SPACE));
-    plan->launch.counters = (teff_gpu_counters *)gpu->counters.start;
+    plan->launch.counters = (teff_gpu_counters *)buffers->counters.start;
     plan->launch.scratch = scratch->start;
     const teff_status status = wide ? run_wide(gpu, job, plan) : run_in_registers(gpu, job, plan);
-    if (scratch->bytes > KEPT_BUFFER)
-        release(gpu, scratch);
+    trim(gpu, scratch);
     return status;
 }
 
@@ -167,6 +178,14 @@ teff_status teff_gpu_launch_job(teff_gpu *gpu, const teff_job *job) {
         teff_gpu_plan_scatters(job, &plan, gpu->arguments);
         job = &changed;
     }
-    return kernel->loop->pattern == TEFF_PATTERN_FOR ? start(gpu, job, &plan)
-                                                     : run_with_values(gpu, job, &plan);
+    teff_allocation *const large = &buffers_of(gpu)->large_scratch;
+    if (plan.large_bytes) {
+        TEFF_TRY(reserve(gpu, large, plan.large_bytes, TEFF_MEMORY_SPACE));
+        plan.launch.teams.large = large->start;
+    }
+    const teff_status status = kernel->loop->pattern == TEFF_PATTERN_FOR
+                                   ? start(gpu, job, &plan)
+                                   : run_with_values(gpu, job, &plan);
+    trim(gpu, large);
+    return status;
 }

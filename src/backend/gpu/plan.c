@@ -111,6 +111,8 @@ teff_status teff_gpu_make_plan(const teff_gpu *gpu, const teff_job *job, teff_gp
                                        .column_major = job->column_major},
                             .threads = TEFF_BLOCK,
                             .shared_bytes = teff_gpu_shared_bytes(loop, entry->traits, 0)};
+    if (loop->teams)
+        return teff_gpu_plan_teams(gpu, job, plan);
     if (loop->pattern == TEFF_PATTERN_SCAN && !wide)
         return plan_scan(gpu, job, plan);
     /* Smaller blocks let a short loop of slow iterations reach every multiprocessor. */

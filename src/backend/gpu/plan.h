@@ -7,6 +7,8 @@
 /* The most shared memory that any launch of the kernel asks for. */
 size_t teff_gpu_most_shared_bytes(const teff_kernel *kernel);
 
+teff_status teff_gpu_plan_teams(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan);
+
 /* Adds to the plan, and changes `args`, a copy of the job's. */
 void teff_gpu_plan_scatters(const teff_job *job, teff_gpu_plan *plan, char *args);
 

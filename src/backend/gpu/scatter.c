@@ -35,5 +35,6 @@ void teff_gpu_plan_scatters(const teff_job *job, teff_gpu_plan *plan, char *args
     /* A whole copy is best joined once, by a block that has done much. A partial one needs a block
      * whose iterations are neighbours. */
     if (any && all_whole && job->kernel->loop->pattern == TEFF_PATTERN_FOR)
-        plan->blocks = (unsigned)min64(plan->blocks, plan->fit.resident_blocks);
+        plan->blocks = (unsigned)min64(plan->blocks, (int64_t)plan->fit.resident_blocks *
+                                                         TEFF_BLOCK / plan->threads);
 }

@@ -11,7 +11,9 @@ teff_status teff_host_fence(teff_space space);
 
 teff_status teff_host_allocate(teff_allocation *allocation, bool zero);
 teff_status teff_host_release(const teff_allocation *allocation);
-teff_status teff_host_copy(teff_space space, void *to, const void *from, size_t bytes);
+teff_status teff_host_copy(teff_space space, void *to, const void *from, size_t bytes, bool wait);
+
+teff_status teff_threads_split(teff_space instance, teff_space parent, const void *how);
 
 /* With plain_scan, a scan is one pass whatever its type. */
 teff_status teff_host_launch(teff_space space, const teff_job *job, bool plain_scan);

@@ -31,6 +31,8 @@ typedef struct sweep {
     bool resume;
     const teff_job *job;
     const teff_tiling *tiling;
+    char *scratch;         /* of teams: for each thread that can take part */
+    size_t scratch_stride; /* 0 if only one can */
 } sweep;
 
 /* The launch in progress, as the calling thread sees it. */
@@ -56,7 +58,22 @@ static void run_leaves(const void *context, int64_t first, int64_t last) {
     const int64_t begin = s->begin + start_of(s, first), end = s->begin + start_of(s, last);
     if (begin < end)
         s->run(s->args, &(teff_piece){&begin, &end, s->unit, value_of(s, first), s->stride,
-                                      s->length, s->resume, false});
+                                      s->length, s->resume, false, NULL});
+}
+
+static void run_teams(const void *context, int64_t first, int64_t last) {
+    const sweep *const s = context;
+    const teff_league *const league = &s->job->league;
+    teff_team team = {.league_size = league->size, .size = 1, .vector_length = 1};
+    char *next = s->scratch ? s->scratch + (size_t)teff_this_seat.rank * s->scratch_stride : NULL;
+    for (int k = 0; next && k < 4; k++) {
+        const size_t bytes = (k < 2 ? league->team_scratch : league->thread_scratch)[k % 2];
+        team.teff_scratch[k / 2][k % 2] = (struct teff_scratch){next, bytes};
+        next += bytes;
+    }
+    const int64_t begin = start_of(s, first), end = start_of(s, last);
+    s->run(s->args, &(teff_piece){&begin, &end, s->unit, value_of(s, first), s->stride, s->length,
+                                  false, false, &team});
 }
 
 static void run_tiles(const void *context, int64_t first, int64_t last) {
@@ -100,7 +117,9 @@ static teff_status spread(const launch *l, teff_work work, int64_t iterations) {
 
 static teff_status spread_sweep(const launch *l, const sweep *s) {
     return spread(l,
-                  (teff_work){.task = s->tiling ? run_tiles : run_leaves,
+                  (teff_work){.task = s->tiling                     ? run_tiles
+                                      : s->job->kernel->loop->teams ? run_teams
+                                                                    : run_leaves,
                               .context = s,
                               .units = (uint32_t)units_of(s)},
                   l->job->count);
@@ -263,15 +282,33 @@ static teff_status run_with_values(const launch *l, sweep *s, bool plain_scan) {
     return status;
 }
 
+static teff_status reserve_scratch(const launch *l, sweep *s) {
+    const teff_league *const league = &l->job->league;
+    const size_t each = round_up(teff_scratch_bytes(league, TEFF_FAST, 1) +
+                                     teff_scratch_bytes(league, TEFF_LARGE, 1),
+                                 TEFF_ALIGNMENT);
+    s->scratch_stride = l->threads > 1 ? each : 0;
+    if (!each || (s->scratch = aligned_alloc(TEFF_ALIGNMENT, each * (size_t)l->threads)))
+        return TEFF_OK;
+    return teff_fail(
+        TEFF_ERROR_MEMORY,
+        "%s: the host does not have %zu bytes of scratch memory for each of %d threads",
+        l->job->kernel->name, each, l->threads);
+}
+
 teff_status teff_host_launch(teff_space space, const teff_job *job, bool plain_scan) {
     const launch l = {space->state, teff_pool_enter(space->state), job};
     teff_status status = TEFF_OK;
     if (job->count > 0) {
         teff_tiling tiling;
         sweep s = sweep_of(job, &tiling);
-        status = job->kernel->loop->pattern == TEFF_PATTERN_FOR
-                     ? run_for(&l, &s)
-                     : run_with_values(&l, &s, plain_scan);
+        if (job->kernel->loop->teams)
+            status = reserve_scratch(&l, &s);
+        if (!status)
+            status = job->kernel->loop->pattern == TEFF_PATTERN_FOR
+                         ? run_for(&l, &s)
+                         : run_with_values(&l, &s, plain_scan);
+        free(s.scratch);
     } else if (job->result) {
         job->kernel->combine(TEFF_COMBINE_INIT, job->result, NULL, job->length);
     }

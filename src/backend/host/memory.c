@@ -121,7 +121,8 @@ teff_status teff_host_release(const teff_allocation *allocation) {
     return TEFF_OK;
 }
 
-teff_status teff_host_copy(teff_space space, void *to, const void *from, size_t bytes) {
+teff_status teff_host_copy(teff_space space, void *to, const void *from, size_t bytes,
+                           bool wait TEFF_UNUSED) {
     return do_bulk(space, (bulk){.action = COPY, .to = to, .from = from, .bytes = bytes},
                    !overlap(to, from, bytes));
 }

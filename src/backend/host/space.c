@@ -3,7 +3,9 @@
 #include <stdio.h>
 
 teff_opening teff_host_open(teff_space space, teff_cpus cpus) {
+    enum { SCRATCH_BYTES = 1 << 30 };
     space->concurrency = cpus.threads;
+    space->limits = (teff_team_limits){1, 1, {SCRATCH_BYTES, SCRATCH_BYTES}};
     space->state = teff_pool_create(space, cpus);
     if (space->state)
         return TEFF_OPENED;

@@ -166,7 +166,10 @@ static void *serve(void *argument) {
     }
 }
 
-static int start_worker(teff_pool *pool, int rank) {
+const teff_cpus *teff_pool_cpus(const teff_pool *pool) { return &pool->cpus; }
+
+int teff_pool_start_thread(const teff_pool *pool, int rank, pthread_t *thread,
+                           void *(*body)(void *), void *argument) {
     pthread_attr_t attributes;
     int error = pthread_attr_init(&attributes);
     if (error)
@@ -178,21 +181,19 @@ static int start_worker(teff_pool *pool, int rank) {
     for (size_t k = 0; k < sizeof faults / sizeof *faults; k++)
         sigdelset(&blocked, faults[k]);
     error = pthread_attr_setsigmask_np(&attributes, &blocked);
-    member *const worker = &pool->members[rank];
-    worker->pool = pool;
     if (!error)
-        error = pthread_create(&worker->thread, &attributes, serve, worker);
+        error = pthread_create(thread, &attributes, body, argument);
     pthread_attr_destroy(&attributes);
     if (error)
         return error;
-    pthread_setname_np(worker->thread, "teff-worker");
+    pthread_setname_np(*thread, "teff-worker");
     /* Binding only helps, so its failure is no error. The caller stays unbound, since the threads
      * and processes that it creates would inherit the binding. */
     if (pool->cpus.bind_to && pool->cpus.bind_to[rank] < CPU_SETSIZE) {
         cpu_set_t set;
         CPU_ZERO(&set);
         CPU_SET((size_t)pool->cpus.bind_to[rank], &set);
-        pthread_setaffinity_np(worker->thread, sizeof set, &set);
+        pthread_setaffinity_np(*thread, sizeof set, &set);
     }
     return 0;
 }
@@ -207,7 +208,10 @@ static teff_status start_workers(teff_pool *pool) {
             bind_to[0] = here;
         }
     for (; pool->started < pool->cpus.threads; pool->started++) {
-        const int error = start_worker(pool, pool->started);
+        member *const worker = &pool->members[pool->started];
+        worker->pool = pool;
+        const int error =
+            teff_pool_start_thread(pool, pool->started, &worker->thread, serve, worker);
         if (error)
             return teff_fail(TEFF_ERROR_MEMORY,
                              "cannot start thread %d of %d: %s; set TEFF_THREADS lower",

@@ -3,6 +3,7 @@
 
 #include "backend/threads/cpus.h"
 
+#include <pthread.h>
 #include <teff/detail/seat.h>
 
 typedef struct teff_pool teff_pool;
@@ -22,6 +23,12 @@ typedef struct teff_work {
 /* Takes over cpus.bind_to. Workers start at the first work for two. NULL for lack of memory. */
 teff_pool *teff_pool_create(teff_space space, teff_cpus cpus);
 void teff_pool_destroy(teff_pool *pool);
+
+const teff_cpus *teff_pool_cpus(const teff_pool *pool);
+
+/* Starts a thread on the processor of a rank. Returns 0 or an errno value. */
+int teff_pool_start_thread(const teff_pool *pool, int rank, pthread_t *thread,
+                           void *(*body)(void *), void *argument);
 
 /* In a forked child: forgets the workers, so that new ones start. */
 void teff_pool_forked(teff_pool *pool);

@@ -27,4 +27,5 @@ const teff_backend teff_threads_backend = {
     .copy = teff_host_copy,
     .launch = launch,
     .fence = teff_host_fence,
+    .split = teff_threads_split,
 };

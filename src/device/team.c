@@ -1,0 +1,172 @@
+/* Teams on the GPU. A block is a team of whole warps; a thread's lanes are neighbours in a warp. */
+#include "device/skeletons.h"
+
+#include <teff/detail/team_loops.h>
+
+TEFF_INLINE int warps(void) { return teff_gpu_threads() / TEFF_WARP; }
+
+TEFF_INLINE uint32_t own_lanes(const teff_team *team) {
+    return TEFF_ALL_LANES >> (TEFF_WARP - team->vector_length) << (lane() - team->lane);
+}
+
+TEFF_DEVICE_INLINE void teff_team_wait(const teff_team *team TEFF_UNUSED) { teff_gpu_barrier(); }
+TEFF_DEVICE_INLINE void teff_lanes_wait(const teff_team *team) {
+    teff_gpu_sync_lanes(own_lanes(team));
+}
+
+TEFF_INLINE void shuffle(uint32_t lanes, void *to, const void *from, size_t size, int source) {
+    for (size_t at = 0; at < size; at += 4) {
+        uint32_t word = 0;
+        __builtin_memcpy(&word, (const char *)from + at, size - at < 4 ? size - at : 4);
+        word = teff_gpu_shuffle(lanes, word, source);
+        __builtin_memcpy((char *)to + at, &word, size - at < 4 ? size - at : 4);
+    }
+}
+
+/* Each warp has a place in shared memory, which is free between collectives. */
+TEFF_INLINE uint64_t *place_of(int of_warp) {
+    const uint32_t offset = TEFF_SHARED_HEADER + (uint32_t)of_warp * TEFF_CELL_BYTES;
+    return (uint64_t *)(teff_gpu_shared() + offset);
+}
+
+TEFF_INLINE void broadcast(void *to, const void *from, size_t size, int source) {
+    for (size_t at = 0; at < size; at += TEFF_CELL_BYTES) {
+        const size_t part = size - at < TEFF_CELL_BYTES ? size - at : TEFF_CELL_BYTES;
+        if (teff_gpu_thread() == source)
+            __builtin_memcpy(place_of(0), (const char *)from + at, part);
+        teff_gpu_barrier();
+        __builtin_memcpy((char *)to + at, place_of(0), part);
+        teff_gpu_barrier();
+    }
+}
+
+TEFF_DEVICE_INLINE void teff_team_share(const teff_team *team, void *value, size_t size,
+                                        int thread) {
+    broadcast(value, value, size, thread * team->vector_length);
+}
+
+TEFF_DEVICE_INLINE void teff_lanes_share(const teff_team *team, void *value, size_t size) {
+    shuffle(own_lanes(team), value, value, size, lane() - team->lane);
+}
+
+/* *right = *left, then *right. Spoils *left. */
+TEFF_INLINE void prepend(const teff_reducer *r, void *left, void *right) {
+    r->join(left, right);
+    __builtin_memcpy(right, left, r->size);
+}
+
+TEFF_INLINE void scan_across_warps(const teff_reducer *r, void *value, void *before, char *room) {
+    char *const other = room, *const own = room + r->size;
+    const bool fits = r->size <= TEFF_CELL_BYTES;
+    __builtin_memcpy(own, value, r->size);
+    if (fits && lane() == 0)
+        __builtin_memcpy(place_of(warp()), own, r->size);
+    if (fits)
+        teff_gpu_barrier();
+    r->init(value);
+    ROLLED
+    for (int w = 0; w < warps(); w++) {
+        if (before && w == warp())
+            prepend(r, __builtin_memcpy(other, value, r->size), before);
+        if (fits)
+            __builtin_memcpy(other, place_of(w), r->size);
+        else
+            broadcast(other, own, r->size, w * TEFF_WARP);
+        r->join(value, other);
+    }
+    if (fits)
+        teff_gpu_barrier();
+}
+
+/* Everyone's value becomes the same total, and *before, if wanted, the join of those before them.
+ */
+TEFF_INLINE void scan(const teff_team *team, teff_level level, const teff_reducer *r, void *value,
+                      void *before, char *room) {
+    const bool is_vector = level == TEFF_LEVEL_VECTOR;
+    const int step = level == TEFF_LEVEL_THREAD ? team->vector_length : 1,
+              width = is_vector ? team->vector_length : TEFF_WARP,
+              place = is_vector ? team->lane : lane();
+    const uint32_t lanes = is_vector ? own_lanes(team) : TEFF_ALL_LANES;
+    ROLLED
+    for (int distance = step; distance < width; distance *= 2) {
+        shuffle(lanes, room, value, r->size, lane() - (place >= distance ? distance : 0));
+        if (place >= distance)
+            prepend(r, room, value);
+    }
+    if (before) {
+        shuffle(lanes, before, value, r->size, lane() - (place >= step ? step : 0));
+        if (place < step)
+            r->init(before);
+    }
+    shuffle(lanes, value, value, r->size, lane() - place + width - 1);
+    if (!is_vector && warps() > 1)
+        scan_across_warps(r, value, before, room);
+}
+
+TEFF_DEVICE_INLINE void teff_team_join(const teff_team *team, teff_level level,
+                                       const teff_reducer *reducer, void *value, void *room_for_2) {
+    scan(team, level, reducer, value, NULL, room_for_2);
+}
+
+/* Each round, everyone runs one index from the identity, they scan, and each runs it again as
+ * final. */
+TEFF_DEVICE_INLINE bool teff_team_scan_next(const teff_team *team, teff_level level,
+                                            const teff_reducer *reducer, teff_scan_state *s,
+                                            int64_t *index, bool *final, void *value,
+                                            void *room_for_4) {
+    const size_t size = reducer->size;
+    char *const room = room_for_4, *const carry = room + 2 * size, *const before = room + 3 * size;
+    if (s->phase == TEFF_SCAN_START)
+        __builtin_memcpy(carry, value, size);
+    for (;;) {
+        *final = s->phase == TEFF_SCAN_TOTALLED;
+        if (*final) {
+            scan(team, level, reducer, value, before, room);
+            prepend(reducer, __builtin_memcpy(room, carry, size), before);
+            reducer->join(carry, value);
+            __builtin_memcpy(value, before, size);
+            s->phase = TEFF_SCAN_FINISHED;
+        } else if (s->next < s->end) {
+            reducer->init(value);
+            s->phase = TEFF_SCAN_TOTALLED;
+        } else {
+            __builtin_memcpy(value, carry, size);
+            return false;
+        }
+        *index = s->next + teff_team_place(team, level);
+        s->next += *final ? teff_team_width(team, level) : 0;
+        if (*index < s->end)
+            return true;
+    }
+}
+
+TEFF_DEVICE_INLINE void teff_gpu_iterate_teams(const teff_loop *loop, const teff_gpu_launch *launch,
+                                               const void *args, void *value) {
+    const teff_gpu_teams *const t = &launch->teams;
+    const int thread = teff_gpu_thread(), rank = thread >> t->lanes_log2;
+    teff_team team = {.league_size = launch->count,
+                      .rank = rank,
+                      .size = teff_gpu_threads() >> t->lanes_log2,
+                      .lane = thread - (rank << t->lanes_log2),
+                      .vector_length = 1 << t->lanes_log2};
+    bool has_scratch = false;
+    UNROLLED
+    for (int level = TEFF_FAST; level <= TEFF_LARGE; level++) {
+        const size_t own = t->team_bytes[level], each = t->thread_bytes[level],
+                     all = own + (size_t)team.size * each;
+        char *const start = level == TEFF_FAST
+                                ? teff_gpu_shared() + teff_gpu_team_shared_bytes(teff_gpu_threads())
+                                : t->large + (size_t)teff_gpu_block() * all;
+        team.teff_scratch[0][level] = (struct teff_scratch){start, own};
+        team.teff_scratch[1][level] =
+            (struct teff_scratch){start + own + (size_t)rank * each, each};
+        has_scratch |= all != 0;
+    }
+    ROLLED
+    for (team.league_rank = teff_gpu_block(); team.league_rank < team.league_size;
+         team.league_rank += teff_gpu_blocks()) {
+        if (has_scratch && team.league_rank != teff_gpu_block())
+            teff_gpu_barrier(); /* the team before may still be using it */
+        loop->step(args, &team.league_rank, value, false);
+    }
+}
