@@ -10,6 +10,7 @@ target_compile_options(bench_harness PRIVATE ${TEFF_STRICT_WARNINGS})
 add_custom_target(benchmarks)
 
 file(GLOB rows CONFIGURE_DEPENDS rows_*.c)
+list(APPEND rows ../examples/cg_solver.c ../examples/md_system.c)
 function(add_teff_rows name)
   teff_add_program(impl-${name} ${ARGN} main.c ${rows} $<TARGET_OBJECTS:bench_harness>)
   target_compile_options(impl-${name} PRIVATE ${TEFF_BENCH_FLAGS})

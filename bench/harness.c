@@ -64,7 +64,8 @@ bool bench_again(void) {
         if (timer.count == MOST_SAMPLES ||
             (timer.count >= FEWEST_SAMPLES && now - timer.began > budget_us)) {
             qsort(timer.samples, (size_t)timer.count, sizeof *timer.samples, compare);
-            timer.median = timer.samples[timer.count / 2];
+            if (timer.median == 0 || timer.samples[timer.count / 2] < timer.median)
+                timer.median = timer.samples[timer.count / 2];
             return false;
         }
         timer.left = timer.batch;
@@ -98,6 +99,7 @@ int bench_run(const char *space, const char *implementation) {
                 continue;
             timer.checks = timer.failures = 0;
             timer.skipped = false;
+            timer.median = 0;
             rows[k].run(n);
             if (timer.skipped)
                 continue;

@@ -16,7 +16,8 @@ extern "C" {
     }                                                                \
     static void row_##name(int64_t n __attribute__((unused)))
 
-/* Repeats the statement that follows, and records the median time of one repetition. */
+/* Repeats the statement that follows, and records the median time of one repetition. Of several in
+ * one row, the best counts. */
 #define BENCH_TIME for (bench_begin(); bench_again();)
 
 void bench_register(const char *name, void (*row)(int64_t n));

@@ -1,33 +1,23 @@
 /* Loop bodies and expected results that every implementation shares. Valid C, C++ and CUDA. */
 #pragma once
 
-#include <math.h>
-#include <stdint.h>
-
-#ifdef __CUDACC__
-#define WORK static inline __host__ __device__
-#else
-#define WORK static inline
-#endif
-
-#define EP_FUNCTION WORK
 #include "../examples/ep.h"
 
 enum { ASYNC_LAUNCHES = 1000, SLOW_STEPS = 50000 };
 
-WORK uint64_t work_hash(uint64_t x) {
+PORTABLE uint64_t work_hash(uint64_t x) {
     x = (x + 1) * 0x9e3779b97f4a7c15U;
     x = (x ^ x >> 31) * 0xbf58476d1ce4e5b9U;
     return x ^ x >> 29;
 }
 
 /* Inputs: varied, but small multiples of a half, so that every sum is exact. */
-WORK double work_b(int64_t i) { return (double)(i % 13 + 1); }
-WORK double work_c(int64_t i) { return (double)(i % 7 + 1) / 2; }
-WORK int64_t work_term(int64_t i) { return i % 5; }
-WORK int64_t work_terms_through(int64_t i) { return i / 5 * 10 + i % 5 * (i % 5 + 1) / 2; }
+PORTABLE double work_b(int64_t i) { return (double)(i % 13 + 1); }
+PORTABLE double work_c(int64_t i) { return (double)(i % 7 + 1) / 2; }
+PORTABLE int64_t work_term(int64_t i) { return i % 5; }
+PORTABLE int64_t work_terms_through(int64_t i) { return i / 5 * 10 + i % 5 * (i % 5 + 1) / 2; }
 
-WORK double work_dot(int64_t n) {
+PORTABLE double work_dot(int64_t n) {
     double sum = 0;
     for (int64_t i = 0; i < 91 && i < n; i++) {
         const int64_t repeats = (n - i + 90) / 91;
@@ -37,13 +27,13 @@ WORK double work_dot(int64_t n) {
 }
 
 /* A chain of dependent steps that no compiler can shorten. */
-WORK uint64_t work_chain(uint64_t x, int64_t steps) {
+PORTABLE uint64_t work_chain(uint64_t x, int64_t steps) {
     for (int64_t k = 0; k < steps; k++)
         x = (x ^ x >> 7) * 0x2545f4914f6cdd1dU + 1;
     return x;
 }
 
-WORK void work_triangle(int64_t i, int64_t *sum) {
+PORTABLE void work_triangle(int64_t i, int64_t *sum) {
     if (i % 1000 == 999) {
         for (int k = 0; k < 1000; k++)
             *sum += 1;
@@ -54,7 +44,7 @@ WORK void work_triangle(int64_t i, int64_t *sum) {
 }
 
 /* The last quarter of the range has sixteen times the work. */
-WORK uint64_t work_uneven(int64_t i, int64_t n) {
+PORTABLE uint64_t work_uneven(int64_t i, int64_t n) {
     return work_chain((uint64_t)i, i < n - n / 4 ? 4 : 64);
 }
 
@@ -84,8 +74,8 @@ static inline int64_t work_side(int64_t count, int rank) {
 }
 
 /* Its discrete Laplacian is 2 everywhere. */
-WORK double work_cube(int64_t i, int64_t j, int64_t k) { return (double)(i * i + j + 2 * k); }
-WORK double work_matrix(int64_t i, int64_t j) { return (double)(i * 100003 + j); }
+PORTABLE double work_cube(int64_t i, int64_t j, int64_t k) { return (double)(i * i + j + 2 * k); }
+PORTABLE double work_matrix(int64_t i, int64_t j) { return (double)(i * 100003 + j); }
 
 static inline double work_stencil_sum(int64_t side) {
     return (double)(2 * (side - 2) * (side - 2) * (side - 2));
@@ -106,15 +96,24 @@ enum {
     HIST_BINS = 256
 };
 
-WORK int64_t work_slot(int64_t i) { return (int64_t)(work_hash((uint64_t)i) % SPREAD_SLOTS); }
-WORK int work_bin(int64_t i) { return (int)(work_hash((uint64_t)i) % HIST_BINS); }
+PORTABLE int64_t work_slot(int64_t i) { return (int64_t)(work_hash((uint64_t)i) % SPREAD_SLOTS); }
+PORTABLE int work_bin(int64_t i) { return (int)(work_hash((uint64_t)i) % HIST_BINS); }
 
 /* Row i + j of n, which wraps round at most once. */
-WORK int64_t work_window_row(int64_t i, int j, int64_t n) { return i + j < n ? i + j : i + j - n; }
+PORTABLE int64_t work_window_row(int64_t i, int j, int64_t n) {
+    return i + j < n ? i + j : i + j - n;
+}
 
 static inline double work_keys_in_bin(int64_t n, int bin) {
     double count = 0;
     for (int64_t i = 0; i < n; i++)
         count += work_bin(i) == bin;
     return count;
+}
+
+enum { SPMV_LANES = 256, CG_ITERATIONS = 20, MD_STEPS = 4 };
+
+/* The residual of this problem rises at first on a large grid, and then falls. */
+static inline int work_cg_converges(int side, double residual) {
+    return residual < (side <= 16 ? 1e-3 : side / 20.0);
 }

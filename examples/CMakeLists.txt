@@ -1,6 +1,8 @@
 teff_add_program(ep ep.c)
 teff_add_program(tour tour.c)
 teff_add_program(heat heat.c)
+teff_add_program(cg cg.c cg_solver.c)
+teff_add_program(md md.c md_system.c)
 
 find_package(PNG QUIET)
 if(PNG_FOUND)

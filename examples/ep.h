@@ -2,12 +2,7 @@
  * annulus. The benchmarks give the same functions to other libraries. */
 #pragma once
 
-#include <math.h>
-#include <stdint.h>
-
-#ifndef EP_FUNCTION
-#define EP_FUNCTION static inline
-#endif
+#include "portable.h"
 
 enum { EP_ANNULI = 10, EP_PAIRS_PER_BATCH = 256 };
 
@@ -16,7 +11,7 @@ typedef struct ep_tally {
     int64_t count[EP_ANNULI];
 } ep_tally;
 
-EP_FUNCTION void ep_join(ep_tally *into, const ep_tally *next) {
+PORTABLE void ep_join(ep_tally *into, const ep_tally *next) {
     into->x += next->x;
     into->y += next->y;
     for (int k = 0; k < EP_ANNULI; k++)
@@ -25,9 +20,9 @@ EP_FUNCTION void ep_join(ep_tally *into, const ep_tally *next) {
 
 /* The generator is x <- 5^13 x mod 2^46. Products wrap at 2^64, which 2^46 divides. */
 enum { EP_MULTIPLIER = 1220703125, EP_SEED = 271828183 };
-EP_FUNCTION uint64_t ep_times(uint64_t a, uint64_t b) { return a * b % ((uint64_t)1 << 46); }
+PORTABLE uint64_t ep_times(uint64_t a, uint64_t b) { return a * b % ((uint64_t)1 << 46); }
 
-EP_FUNCTION uint64_t ep_state_after(uint64_t steps) {
+PORTABLE uint64_t ep_state_after(uint64_t steps) {
     uint64_t state = EP_SEED;
     for (uint64_t power = EP_MULTIPLIER; steps; steps /= 2, power = ep_times(power, power))
         if (steps % 2)
@@ -36,12 +31,12 @@ EP_FUNCTION uint64_t ep_state_after(uint64_t steps) {
 }
 
 /* Uniform on (-1, 1). */
-EP_FUNCTION double ep_draw(uint64_t *state) {
+PORTABLE double ep_draw(uint64_t *state) {
     *state = ep_times(*state, EP_MULTIPLIER);
     return (double)(int64_t)*state * 0x1p-45 - 1;
 }
 
-EP_FUNCTION void ep_batch(int64_t batch, ep_tally *sum) {
+PORTABLE void ep_batch(int64_t batch, ep_tally *sum) {
     uint64_t state = ep_state_after((uint64_t)batch * 2 * EP_PAIRS_PER_BATCH);
     for (int k = 0; k < EP_PAIRS_PER_BATCH; k++) {
         const double u = ep_draw(&state), v = ep_draw(&state), t = u * u + v * v;

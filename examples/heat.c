@@ -1,5 +1,6 @@
 /* Heat diffusion in the unit cube, with the walls held at zero, checked against the analytic
  * solution. Usage: heat [POINTS_PER_SIDE] */
+#include "argument.h"
 #include "stopwatch.h"
 
 #include <math.h>
@@ -63,12 +64,8 @@ static bool simulate(teff_space space, int64_t n) {
 
 int main(int argc, char **argv) {
     teff_init(&argc, argv);
-    char *rest = NULL;
-    const long n = argc > 1 ? strtol(argv[1], &rest, 10) : 100;
-    const bool valid = argc <= 2 && n >= 8 && n <= 4000 && (!rest || !*rest);
-    if (!valid)
-        fprintf(stderr, "usage: heat [POINTS_PER_SIDE], from 8 to 4000\n");
-    const bool verified = valid && simulate(teff_default_space(), n);
+    const int n = size_argument(argc, argv, "heat [POINTS_PER_SIDE]", 100, 8, 4000);
+    const bool verified = simulate(teff_default_space(), n);
     teff_finalize();
     return verified ? EXIT_SUCCESS : EXIT_FAILURE;
 }

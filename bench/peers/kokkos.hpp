@@ -30,3 +30,6 @@ template <class View, class... Index> auto fetch(const View &view, Index... inde
         Kokkos::deep_copy(value, Kokkos::subview(view, index...));
     return value;
 }
+
+constexpr bool on_host =
+    std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
