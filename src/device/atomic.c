@@ -39,8 +39,8 @@ TEFF_INLINE void back_off(uint32_t failures) {
 }
 
 /* Neighbouring objects have neighbouring locks, so a warp's attempts coalesce. */
-TEFF_INLINE uint64_t *lock(const void *object, size_t size) {
-    uint64_t *const word =
+TEFF_INLINE uint32_t *lock(const void *object, size_t size) {
+    uint32_t *const word =
         &teff_gpu_globals_address()
              ->table->locks[(uintptr_t)object / (size ? size : 1) % TEFF_GPU_LOCKS];
     for (uint32_t failures = 0; !teff_gpu_claim(word, 1); failures++)
@@ -83,7 +83,7 @@ TEFF_INLINE void apply_alone(const teff_atomic_job *job, void *object, const voi
         return;
     }
     if (!is_native(object, size, job->align)) {
-        uint64_t *const held = lock(object, size);
+        uint32_t *const held = lock(object, size);
         teff_atomic_copy(old, object, size, job->align);
         teff_atomic_step(job, object, operand);
         teff_gpu_unclaim(held);
@@ -91,11 +91,7 @@ TEFF_INLINE void apply_alone(const teff_atomic_job *job, void *object, const voi
     }
     teff_bits seen = load(object, size);
     for (uint32_t failures = 0;; failures++) {
-        const teff_bits before = seen;
-        teff_bits_to(old, before, size);
-        teff_bits_to(work, before, size);
-        teff_atomic_step(job, work, operand);
-        const teff_bits after = teff_bits_of(work, size);
+        const teff_bits before = seen, after = teff_atomic_outcome(job, before, operand, old, work);
         if (teff_bits_equal(before, after) ||
             teff_bits_equal(before, seen = swap_if(object, size, before, after)))
             return;
@@ -216,7 +212,7 @@ TEFF_DEVICE_INLINE void teff_atomic_read(const void *object, void *value, size_t
         teff_bits_to(value, load(object, size), size);
         return;
     }
-    uint64_t *const held = lock(object, size);
+    uint32_t *const held = lock(object, size);
     teff_atomic_copy(value, object, size, align);
     teff_gpu_unclaim(held);
 }
@@ -244,7 +240,7 @@ TEFF_INLINE uint64_t swap_word_together(void *object, size_t size, uint64_t expe
 TEFF_DEVICE_INLINE bool teff_atomic_swap_if(void *object, void *expected, const void *desired,
                                             size_t size, size_t align) {
     if (!is_native(object, size, align)) {
-        uint64_t *const held = lock(object, size);
+        uint32_t *const held = lock(object, size);
         bool same = true;
         for (size_t k = 0; k < size; k++)
             same &= ((const char *)object)[k] == ((const char *)expected)[k];

@@ -80,9 +80,12 @@ TEFF_INLINE void iterate_box(const teff_loop *loop, const teff_gpu_launch *launc
             ROLLED
             for (; k + (TEFF_UNROLL - 1) * layers < depth; k += TEFF_UNROLL * layers) {
                 UNROLLED
-                for (uint32_t u = 0; u < TEFF_UNROLL; u++)
+                for (uint32_t u = 0; u < TEFF_UNROLL; u++) {
+                    if (loop->pattern == TEFF_PATTERN_FOR)
+                        teff_gpu_iteration();
                     step_in_box(loop, column_major, args, position, first + k + (int64_t)u * layers,
                                 value);
+                }
             }
         }
         ROLLED

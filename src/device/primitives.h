@@ -65,8 +65,8 @@ uint64_t teff_gpu_identity(void);
 uint32_t teff_gpu_place(void);
 
 /* A lock: claiming changes 0 to `holder` and acquires, and unclaiming stores 0 and releases. */
-bool teff_gpu_claim(uint64_t *word, uint64_t holder);
-void teff_gpu_unclaim(uint64_t *word);
+bool teff_gpu_claim(uint32_t *word, uint32_t holder);
+void teff_gpu_unclaim(uint32_t *word);
 
 /* Such as 75 or 90. teffcc makes it a constant, and then compiles the code for each architecture.
  */

@@ -86,17 +86,17 @@ uint32_t teff_gpu_place(void) {
     return (uint32_t)(warp * 32 + __nvvm_read_ptx_sreg_laneid());
 }
 
-bool teff_gpu_claim(uint64_t *word, uint64_t holder) {
-    uint64_t seen;
-    __asm__ volatile("atom.acquire.gpu.cas.b64 %0, [%1], 0, %2;"
-                     : "=l"(seen)
-                     : "l"(word), "l"(holder)
+bool teff_gpu_claim(uint32_t *word, uint32_t holder) {
+    uint32_t seen;
+    __asm__ volatile("atom.acquire.gpu.cas.b32 %0, [%1], 0, %2;"
+                     : "=r"(seen)
+                     : "l"(word), "r"(holder)
                      : "memory");
     return !seen;
 }
 
-void teff_gpu_unclaim(uint64_t *word) {
-    __asm__ volatile("st.release.gpu.u64 [%0], 0;" ::"l"(word) : "memory");
+void teff_gpu_unclaim(uint32_t *word) {
+    __asm__ volatile("st.release.gpu.u32 [%0], 0;" ::"l"(word) : "memory");
 }
 
 void teff_gpu_load16(const void *from, uint64_t *low, uint64_t *high) {

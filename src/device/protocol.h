@@ -5,6 +5,7 @@
 #include <teff/detail/misuse.h>
 #include <teff/detail/operations.h>
 
+#define BOXU 1
 enum {
     TEFF_WARP = 32,
     TEFF_BLOCK = 256,         /* small enough to launch with any number of registers */
@@ -30,7 +31,7 @@ typedef struct teff_gpu_report {
 enum { TEFF_GPU_LOCKS = 1 << 20 };
 typedef struct teff_gpu_table {
     uint32_t reporting;
-    _Alignas(128) uint64_t locks[TEFF_GPU_LOCKS];
+    _Alignas(128) uint32_t locks[TEFF_GPU_LOCKS];
 } teff_gpu_table;
 
 /* The host stores these in each module that asks for them. */
@@ -84,10 +85,10 @@ TEFF_INLINE size_t teff_gpu_team_shared_bytes(int threads) {
     return TEFF_SHARED_HEADER + (size_t)threads / TEFF_WARP * TEFF_CELL_BYTES;
 }
 
-/* A for gains nothing from unrolling: its stores keep the next iteration's loads from starting. */
+/* A for over a range has a thread for each iteration. */
 TEFF_INLINE bool teff_gpu_unrolls(const teff_loop *loop, unsigned traits) {
-    return loop->pattern != TEFF_PATTERN_FOR && !(traits & TEFF_TRAIT_HEAVY) &&
-           !teff_gpu_is_wide(&loop->reducer);
+    return (loop->pattern != TEFF_PATTERN_FOR || (loop->rank > 1 && BOXU)) &&
+           !(traits & TEFF_TRAIT_HEAVY) && !teff_gpu_is_wide(&loop->reducer);
 }
 
 /* A scatter view's cache in shared memory: a 32-bit tag for each line, then the lines. */

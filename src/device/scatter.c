@@ -17,16 +17,12 @@ TEFF_INLINE char *element_of(uint32_t offset, uint32_t lines, uint32_t element, 
 }
 
 /* Returns the slot that holds the line, or -1. */
-TEFF_INLINE int find_line(const teff_scatter_head *head, uint32_t line) {
-    const uint32_t home = line & (head->cache_lines - 1U);
-    if (head->count <= (int64_t)head->cache_lines * TEFF_CACHE_LINE)
-        return (int)line;
-    if (teff_word_load(tags_of(head->cache_offset) + home, sizeof(uint32_t)) == line + 1)
-        return (int)home;
+static __attribute__((noinline)) int claim_line(uint32_t cache_offset, uint32_t lines,
+                                                uint32_t line) {
     ROLLED
     for (uint32_t probe = 0; probe < PROBES; probe++) {
-        const uint32_t slot = (line + probe * PROBE_STEP) & (head->cache_lines - 1U);
-        uint32_t *const tag = tags_of(head->cache_offset) + slot;
+        const uint32_t slot = (line + probe * PROBE_STEP) & (lines - 1);
+        uint32_t *const tag = tags_of(cache_offset) + slot;
         uint64_t seen = teff_word_load(tag, sizeof *tag);
         if (!seen)
             seen = teff_word_swap_if(tag, sizeof *tag, 0, line + 1);
@@ -36,23 +32,45 @@ TEFF_INLINE int find_line(const teff_scatter_head *head, uint32_t line) {
     return -1;
 }
 
+/* Shared memory adds only 32-bit integers in one instruction. For the rest, lanes seldom collide,
+ * so they look for company only after a first try has failed. */
+TEFF_INLINE void apply_in_cache(const teff_atomic_job *job, void *element, const void *operand,
+                                void *old, void *work) {
+    if (job->type != teff_type_of_int && job->type != teff_type_of_uint) {
+        const teff_bits before = {teff_word_load(element, job->size), 0},
+                        after = teff_atomic_outcome(job, before, operand, old, work);
+        if (__builtin_expect(
+                teff_word_swap_if(element, job->size, before.low, after.low) == before.low, 1))
+            return;
+    }
+    teff_atomic_apply(job, element, operand, old, work);
+}
+
 TEFF_DEVICE_INLINE void teff_scatter_apply(const teff_atomic_job *job,
-                                           const teff_scatter_head *head, void *element,
-                                           const void *operand, const void *identity TEFF_UNUSED,
-                                           void *old, void *work) {
-    if (teff_gpu_can_cache(job->type) && head->cache_lines) {
-        const uint32_t index = (uint32_t)((size_t)((char *)element - head->start) / job->size);
-        const int slot = find_line(head, index / TEFF_CACHE_LINE);
-        if (slot >= 0) {
-            teff_atomic_apply(job,
-                              element_of(head->cache_offset, head->cache_lines,
-                                         (uint32_t)slot * TEFF_CACHE_LINE + index % TEFF_CACHE_LINE,
-                                         (uint32_t)job->size),
-                              operand, old, work);
+                                           const teff_scatter_head *head, void *data,
+                                           ptrdiff_t offset, const void *operand,
+                                           const void *identity TEFF_UNUSED, void *old,
+                                           void *work) {
+    const uint32_t lines = head->cache_lines;
+    if (teff_gpu_can_cache(job->type) && lines) {
+        const uint32_t index = (uint32_t)((size_t)((char *)data - head->start) / job->size) +
+                               (uint32_t)offset,
+                       line = index / TEFF_CACHE_LINE;
+        const bool whole = head->count <= (int64_t)lines * TEFF_CACHE_LINE;
+        int slot = (int)(line & (whole ? UINT32_MAX : lines - 1));
+        if (__builtin_expect(whole || teff_word_load(tags_of(head->cache_offset) + slot,
+                                                     sizeof(uint32_t)) == line + 1,
+                             1) ||
+            (slot = claim_line(head->cache_offset, lines, line)) >= 0) {
+            apply_in_cache(job,
+                           element_of(head->cache_offset, lines,
+                                      (uint32_t)slot * TEFF_CACHE_LINE + index % TEFF_CACHE_LINE,
+                                      (uint32_t)job->size),
+                           operand, old, work);
             return;
         }
     }
-    teff_atomic_apply(job, element, operand, old, work);
+    teff_atomic_apply(job, (char *)data + offset * (ptrdiff_t)job->size, operand, old, work);
 }
 
 /* teffcc calls these for each scatter view among a kernel's arguments, with a barrier between them

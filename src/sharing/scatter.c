@@ -178,12 +178,10 @@ static void destroy(void *pointer, void *unused) {
     free(s);
 }
 
-static teff_scatter_strategy choose(const struct teff_instance *space, size_t bytes,
-                                    int affordable) {
+static teff_scatter_strategy choose(const struct teff_instance *space, int affordable) {
     if (space->concurrency == 1)
         return TEFF_SCATTER_PLAIN;
-    const bool fits = space->backend->is_host ? affordable == space->concurrency
-                                              : bytes <= TEFF_SCATTER_BLOCK_BYTES;
+    const bool fits = !space->backend->is_host || affordable == space->concurrency;
     return fits ? TEFF_SCATTER_DUPLICATED : TEFF_SCATTER_ATOMIC;
 }
 
@@ -240,7 +238,7 @@ teff_scatter_head teff_scatter_create(teff_view target, teff_type type, teff_ope
     const int affordable = space->backend->is_host
                                ? (int)min64(space->concurrency, (int64_t)(MOST_COPY_BYTES / stride))
                                : 0;
-    strategy = strategy ? strategy : choose(space, span.bytes, affordable);
+    strategy = strategy ? strategy : choose(space, affordable);
     teff_scatter_head head = {.start = span.start,
                               .count = (int64_t)(span.bytes / target.element_size),
                               .identity = typed[type].identity(op),

@@ -32,7 +32,8 @@ teff_tokens teff_tokens_new(teff_space space, int size) {
         return (teff_tokens){0};
     }
     teff_tokens tokens = {.space = space, .size = size ? size : space->concurrency};
-    const size_t each = space->backend->is_host ? sizeof(teff_token_slot) : sizeof(uint64_t),
+    const size_t each = space->backend->is_host ? sizeof(teff_token_slot)
+                                                : sizeof(uint64_t) + sizeof(uint32_t),
                  align = _Alignof(teff_token_table);
     char *const memory = teff_alloc(space, "a token pool",
                                     align + sizeof(teff_token_table) + (size_t)tokens.size * each);

@@ -9,10 +9,21 @@ enum { TEFF_LOCK_BITS = 16 };
 extern TEFF_API bool teff_atomic_locks[1 << TEFF_LOCK_BITS];
 TEFF_API void teff_atomic_wait_for(bool *lock);
 
+/* Asks for a line to write to. Unlike a load, this does not wait for earlier locked instructions,
+ * and takes the line from another core in one trip. Older x86-64 processors ignore it. */
+TEFF_INLINE void teff_prefetch_to_write(const void *address) {
+#if defined(__x86_64__) && !defined(NOPF)
+    __asm__ volatile("prefetchw (%0)" ::"r"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 TEFF_INLINE bool *teff_atomic_lock(const void *object) {
     bool *const lock =
         &teff_atomic_locks[(uintptr_t)object * 0x9e3779b97f4a7c15U >> (64 - TEFF_LOCK_BITS)];
-    __builtin_prefetch(object);
+    teff_prefetch_to_write(lock);
+    teff_prefetch_to_write(object);
     if (__builtin_expect(__atomic_exchange_n(lock, true, __ATOMIC_ACQUIRE), 0))
         teff_atomic_wait_for(lock);
     return lock;
@@ -80,12 +91,9 @@ TEFF_INLINE void teff_atomic_apply(const teff_atomic_job *job, void *object, con
         teff_atomic_unlock(lock);
         return;
     }
+    teff_prefetch_to_write(object);
     for (teff_bits seen = teff_bits_load(object, size);;) {
-        const teff_bits before = seen;
-        teff_bits_to(old, before, size);
-        teff_bits_to(work, before, size);
-        teff_atomic_step(job, work, operand);
-        const teff_bits after = teff_bits_of(work, size);
+        const teff_bits before = seen, after = teff_atomic_outcome(job, before, operand, old, work);
         if (teff_bits_equal(before, after) ||
             teff_bits_equal(before, seen = teff_bits_swap_if(object, size, before, after)))
             return;

@@ -64,6 +64,15 @@ TEFF_INLINE bool teff_bits_equal(teff_bits a, teff_bits b) {
     return a.low == b.low && a.high == b.high;
 }
 
+/* What the job makes of an object that holds `before`, which *old gets too. */
+TEFF_INLINE teff_bits teff_atomic_outcome(const teff_atomic_job *job, teff_bits before,
+                                          const void *operand, void *old, void *work) {
+    teff_bits_to(old, before, job->size);
+    teff_bits_to(work, before, job->size);
+    teff_atomic_step(job, work, operand);
+    return teff_bits_of(work, job->size);
+}
+
 typedef uint8_t __attribute__((may_alias)) teff_word1;
 typedef uint16_t __attribute__((may_alias)) teff_word2;
 typedef uint32_t __attribute__((may_alias)) teff_word4;

@@ -35,8 +35,9 @@ TEFF_ARITHMETIC_TYPES(TEFF_DEFINE_IDENTITY_, ~)
 
 #ifdef TEFF_DEVICE_PASS
 
-void teff_scatter_apply(const teff_atomic_job *job, const teff_scatter_head *head, void *element,
-                        const void *operand, const void *identity, void *old, void *work);
+void teff_scatter_apply(const teff_atomic_job *job, const teff_scatter_head *head, void *data,
+                        ptrdiff_t offset, const void *operand, const void *identity, void *old,
+                        void *work);
 
 #else
 
@@ -73,10 +74,12 @@ TEFF_INLINE void teff_scatter_step(const teff_atomic_job *job, void *value, cons
 }
 
 TEFF_INLINE void teff_scatter_apply(const teff_atomic_job *job, const teff_scatter_head *head,
-                                    void *element, const void *operand, const void *identity,
-                                    void *old, void *work) {
+                                    void *data, ptrdiff_t offset, const void *operand,
+                                    const void *identity, void *old, void *work) {
     const ptrdiff_t distance = teff_scatter_distance(head->state);
-    char *const own = (char *)element + distance;
+    char *base = (char *)data + distance;
+    __asm__("" : "+r"(base)); /* or gcc adds the distance again for each element */
+    char *const own = base + offset * (ptrdiff_t)job->size;
     if (__builtin_expect(distance & TEFF_SCATTER_SHARED, 0)) {
         const teff_scatter_kind kind = {(uint8_t)job->type, (uint8_t)job->op,
                                         job->op != TEFF_OP_ADD && distance != TEFF_SCATTER_SHARED};
@@ -109,25 +112,23 @@ TEFF_INLINE void teff_scatter_apply(const teff_atomic_job *job, const teff_scatt
     })
 
 #define TEFF_SCATTER_UPDATE_(s, ...) TEFF_SCATTER_JOIN_(s, __VA_ARGS__)
-#define TEFF_SCATTER_JOIN_(s, scatter, ...)                                                        \
-    __extension__({                                                                                \
-        const __auto_type s = &(scatter);                                                          \
-        const __auto_type s##_element =                                                            \
-            TEFF_ADDRESS_OF_(s##_view, s->target TEFF_PP_EACH(TEFF_AFTER_COMMA_, __VA_ARGS__));    \
-        TEFF_VALUE_TYPE_OF(*s##_element)                                                           \
-        s##_operand = TEFF_PP_FIRST(__VA_ARGS__), s##_old, s##_work,                               \
-        s##_identity = TEFF_BY_TYPE(TEFF_ARITHMETIC_TYPES, teff_identity_,                         \
-                                    s##_operand)(TEFF_SCATTER_OP_(*s));                            \
-        static const teff_atomic_job s##_job = {                                                   \
-            sizeof s##_operand,                                                                    \
-            __alignof__(s##_operand),                                                              \
-            TEFF_SCATTER_OP_(*s),                                                                  \
-            TEFF_TYPE_OF_(s##_operand),                                                            \
-            TEFF_BY_TYPE(TEFF_ARITHMETIC_TYPES, teff_operate_, s##_operand),                       \
-            NULL,                                                                                  \
-            false};                                                                                \
-        teff_scatter_apply(&s##_job, &s->head, s##_element, &s##_operand, &s##_identity, &s##_old, \
-                           &s##_work);                                                             \
+#define TEFF_SCATTER_JOIN_(s, scatter, ...)                                                  \
+    __extension__({                                                                          \
+        const __auto_type s = &(scatter);                                                    \
+        const __auto_type s##_view = &s->target;                                             \
+        TEFF_VALUE_TYPE_OF(*s##_view->data)                                                  \
+        s##_operand = TEFF_PP_FIRST(__VA_ARGS__), s##_old, s##_work,                         \
+        s##_identity = TEFF_BY_TYPE(TEFF_ARITHMETIC_TYPES, teff_identity_,                   \
+                                    s##_operand)(TEFF_SCATTER_OP_(*s));                      \
+        static const teff_atomic_job s##_job = {                                             \
+            sizeof s##_operand,                                                              \
+            __alignof__(s##_operand),                                                        \
+            TEFF_SCATTER_OP_(*s),                                                            \
+            TEFF_TYPE_OF_(s##_operand),                                                      \
+            TEFF_BY_TYPE(TEFF_ARITHMETIC_TYPES, teff_operate_, s##_operand),                 \
+            NULL,                                                                            \
+            false};                                                                          \
+        teff_scatter_apply(&s##_job, &s->head, s->target.data,                               \
+                           TEFF_OFFSET_(s##_view, __VA_ARGS__), &s##_operand, &s##_identity, \
+                           &s##_old, &s##_work);                                             \
     })
-#define TEFF_ADDRESS_OF_(...) TEFF_ADDRESS_(__VA_ARGS__)
-#define TEFF_AFTER_COMMA_(first, x) , x

@@ -16,8 +16,8 @@ typedef struct teff_token_table {
     _Alignas(128) int held_by_waiters;
 } teff_token_table;
 
-/* On the host the table is followed by one of these for each token, and on a GPU by just the
- * holders. */
+/* On the host the table is followed by one of these for each token, and on a GPU by the holders and
+ * the locks. */
 typedef struct teff_token_slot {
     _Alignas(128) uint64_t holder; /* who took it by compare-exchange, or 0 */
     bool in_use;                   /* by the thread that it is reserved for */

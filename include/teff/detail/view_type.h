@@ -106,13 +106,15 @@ TEFF_INLINE int64_t teff_view_checked_(const void *data, const teff_dimension *d
 #define TEFF_TERMS_9(v, view, a, b, c, d, e, f, g, h) \
     TEFF_TERMS_8(v, ~, a, b, c, d, e, f, g) TEFF_TERM_(v, 7, h)
 
-#define TEFF_ADDRESS_(v, ...)                                                                      \
-    __extension__({                                                                                \
-        const __auto_type v = &(TEFF_PP_FIRST(__VA_ARGS__));                                       \
-        _Static_assert(TEFF_RANK_OF_(__typeof__(*v)) == TEFF_PP_COUNT(__VA_ARGS__) - 1,            \
-                       "give one index for each dimension of the view");                           \
-        v->data +                                                                                  \
-            (v->head.origin TEFF_PP_CAT(TEFF_TERMS_, TEFF_PP_COUNT(__VA_ARGS__))(v, __VA_ARGS__)); \
+/* In elements from the data of the view that `v` points to. The first of `...` is not used. */
+#define TEFF_OFFSET_(v, ...)                                                        \
+    (TEFF_REQUIRE_(TEFF_RANK_OF_(__typeof__(*v)) == TEFF_PP_COUNT(__VA_ARGS__) - 1, \
+                   "give one index for each dimension of the view") +               \
+     v->head.origin TEFF_PP_CAT(TEFF_TERMS_, TEFF_PP_COUNT(__VA_ARGS__))(v, __VA_ARGS__))
+#define TEFF_ADDRESS_(v, ...)                                \
+    __extension__({                                          \
+        const __auto_type v = &(TEFF_PP_FIRST(__VA_ARGS__)); \
+        v->data + TEFF_OFFSET_(v, __VA_ARGS__);              \
     })
 
 /* The arguments after the first, as a parenthesised list. */
