@@ -29,6 +29,7 @@ endif()
 
 message(STATUS "teff: spaces serial and threads: yes")
 message(STATUS "teff: space cuda and teffcc:     ${TEFF_GPU_SUMMARY}")
+message(STATUS "teff: random numbers:            ${TEFF_random_SUMMARY}")
 if(TEFF_TESTS AND NOT CMOCKA_FOUND)
   message(STATUS "teff: tests:                     no, cmocka is missing")
 endif()

@@ -5,11 +5,12 @@ endif()
 set(TEFF_BENCH_FLAGS ${default_flags} CACHE STRING "Options for teff's CPU benchmarks and the peers'")
 set(Kokkos_ROOT "" CACHE STRING "Installations of Kokkos to compare with, separated by colons")
 
-add_library(bench_harness OBJECT harness.c)
+add_library(bench_harness OBJECT harness.c array_work.c)
 target_compile_options(bench_harness PRIVATE ${TEFF_STRICT_WARNINGS})
 add_custom_target(benchmarks)
 
 file(GLOB rows CONFIGURE_DEPENDS rows_*.c)
+teff_drop_unavailable(rows)
 list(APPEND rows ../examples/cg_solver.c ../examples/md_system.c)
 function(add_teff_rows name)
   teff_add_program(impl-${name} ${ARGN} main.c ${rows} $<TARGET_OBJECTS:bench_harness>)
@@ -41,6 +42,7 @@ endif()
 
 if(TEFF_HAS_GPU AND CUDAToolkit_NVCC_EXECUTABLE)
   add_custom_command(OUTPUT impl-cub DEPENDS peers/cub.cu work.h bench_harness VERBATIM
+                     COMMAND_EXPAND_LISTS
                      COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -O3 -std=c++17 --extended-lambda
                              -gencode arch=compute_75,code=compute_75 -gencode arch=compute_90,code=sm_90
                              "${CMAKE_CURRENT_SOURCE_DIR}/peers/cub.cu" $<TARGET_OBJECTS:bench_harness> -o impl-cub)

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { MOST_ROWS = 128, FEWEST_SAMPLES = 5, MOST_SAMPLES = 2001 };
+enum { MOST_ROWS = 256, FEWEST_SAMPLES = 5, MOST_SAMPLES = 2001 };
 
 /* Short repetitions are timed in batches, so that reading the clock does not show. */
 static const double shortest_sample_us = 20, warm_up_us = 20e3, budget_us = 80e3;

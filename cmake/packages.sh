@@ -8,11 +8,13 @@ need() { # package, then a command that succeeds if it is there
   shift
   "$@" >/dev/null 2>&1 || missing="$missing $package"
 }
+has_header() { echo "#include <$1>" | cc -E -; }
 need build-essential command -v cc
 need cmake command -v cmake
 need pkg-config command -v pkg-config
 need libhwloc-dev pkg-config --exists hwloc
 need libcmocka-dev pkg-config --exists cmocka
+need librandom123-dev has_header Random123/philox.h
 need libpng-dev pkg-config --exists libpng
 
 has_llvm() {

@@ -17,6 +17,7 @@ target_compile_definitions(test_shell PRIVATE _GNU_SOURCE TEFF_HAS_GPU=$<BOOL:${
                            TEFF_BUILD_DIR="${PROJECT_BINARY_DIR}" TEFF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+teff_drop_unavailable(sources)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   if(name MATCHES "^test_build_") # these run compilers, so `make bundle` leaves them out

@@ -18,7 +18,7 @@ if(NOT space STREQUAL "cuda" AND NOT CMAKE_CXX_COMPILER_ID STREQUAL TEFF_COMPILE
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS kokkos_*.cpp)
-add_library(harness OBJECT ../harness.c)
+add_library(harness OBJECT ../harness.c ../array_work.c)
 add_executable(kokkos ${sources} $<TARGET_OBJECTS:harness>)
 set_target_properties(kokkos PROPERTIES OUTPUT_NAME "impl-${implementation}-${space}")
 target_link_libraries(kokkos PRIVATE Kokkos::kokkos)

@@ -1,6 +1,5 @@
 // The vendor's best for each row: CUB, a raw launch or a plain copy.
-#include "../harness.h"
-#include "../work.h"
+#include "../array_work.h"
 
 #include <cstdlib>
 #include <cstring>
@@ -147,6 +146,27 @@ BENCH_ROW(scatter_hist) {
     });
     bench_check(bins[7] == work_keys_in_bin(n, 7));
 }
+
+// CUB sorts from one array into another.
+template <class T, class Key> static void time_sort(int64_t n, Key key) {
+    array<T> in(n), out(n);
+    launch(n, [in = raw(in), key] __device__(int64_t i) { in[i] = key(i); });
+    time_cub([&](void *t, size_t &bytes) {
+        cub::DeviceRadixSort::SortKeys(t, bytes, raw(in), raw(out), n, 0, 8 * sizeof(T), stream);
+    });
+    bench_check(out[0] <= out[n / 2] && out[n / 2] <= out[n - 1] && out[0] < out[n - 1]);
+}
+
+struct WordKey {
+    __device__ uint32_t operator()(int64_t i) const { return work_hash(i) >> 32; }
+};
+
+struct RealKey {
+    __device__ double operator()(int64_t i) const { return work_real_key(i); }
+};
+
+BENCH_ROW(sort_u32) { time_sort<uint32_t>(n, WordKey()); }
+BENCH_ROW(sort_f64) { time_sort<double>(n, RealKey()); }
 
 int main() {
     const char *const space = std::getenv("TEFF_SPACE");

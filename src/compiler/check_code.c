@@ -145,7 +145,7 @@ static void mark_iterations(LLVMModuleRef module) {
 }
 
 /* Defines a list of teff_constant, which tells the kernels' own tables from the host's memory. */
-static void list_constants(LLVMModuleRef module) {
+static void list_constants(LLVMModuleRef module, const char *name) {
     values rows = {0};
     const values variables = variables_of(module);
     for (size_t k = 0; k < variables.count; k++) {
@@ -156,7 +156,7 @@ static void list_constants(LLVMModuleRef module) {
     LLVMTypeRef type = LLVMStructTypeInContext(
         context(), (LLVMTypeRef[]){pointer_type(), LLVMInt64TypeInContext(context())}, 2, false);
     APPEND(&rows, LLVMConstNull(type));
-    LLVMValueRef list = LLVMAddGlobal(module, LLVMArrayType2(type, rows.count), CHECK_CONSTANTS);
+    LLVMValueRef list = LLVMAddGlobal(module, LLVMArrayType2(type, rows.count), name);
     LLVMSetInitializer(list, LLVMConstArray2(type, rows.items, rows.count));
     LLVMSetVisibility(list, LLVMHiddenVisibility);
 }
@@ -178,7 +178,7 @@ const char *compile_for_check(LLVMModuleRef module, const kernels *list, const c
             matches(name_of(functions.items[k]), "mem* str* stp* abort"))
             rename_value(functions.items[k], text("%s.checked", name_of(functions.items[k])));
     specialise(module, NULL);
-    list_constants(module);
+    list_constants(module, text("%s" CONSTANTS_SUFFIX, list->items[0].symbol));
     instrument(module);
     const char *const bitcode = temporary("check.bc"), *const object = temporary("check.o");
     if (LLVMWriteBitcodeToFile(module, bitcode))

@@ -48,10 +48,10 @@ void apply_traits(LLVMValueRef entry, unsigned traits);
 void specialise(LLVMModuleRef module, LLVMTargetMachineRef machine);
 
 /* Takes the module as gathered, and consumes it. Returns the path of an object that defines these:
- * each kernel's symbol with the suffix, and the constants. */
+ * each kernel's symbol with the first suffix, and the first kernel's with the second. */
 const char *compile_for_check(LLVMModuleRef module, const kernels *list, const char *optimisation);
 #define CHECK_SUFFIX "_check"
-#define CHECK_CONSTANTS "teff_check_constants"
+#define CONSTANTS_SUFFIX "_constants"
 
 /* Consumes the module. */
 void emit_ptx(LLVMModuleRef module, device_code *code);

@@ -39,9 +39,14 @@ const char *compile_image(const device_code *code, bool is_runtime, bool with_ch
     static const char *const fields[ARCHITECTURES] = {"ptx", "ptx_sm90"};
     const char *const source = temporary("image.c"), *const object = temporary("image.o");
     FILE *const file = create_file(source);
-    fputs("#include <teff/detail/image.h>\nextern const teff_constant " CHECK_CONSTANTS
-          "[];\nstatic teff_image image = {",
-          file);
+    fputs("#include <teff/detail/image.h>\n", file);
+    if (code->check_object) {
+        const char *const symbol = text("%s" CONSTANTS_SUFFIX, code->kernels.items[0].symbol);
+        fputs("extern const teff_constant constants[] __asm__(", file);
+        write_quoted(file, (bytes){symbol, strlen(symbol)});
+        fputs(");\n", file);
+    }
+    fputs("static teff_image image = {", file);
     for (size_t k = 0; k < ARCHITECTURES; k++)
         if (code->ptx[k].start) {
             fprintf(file, ".%s = ", fields[k]);
@@ -49,7 +54,7 @@ const char *compile_image(const device_code *code, bool is_runtime, bool with_ch
             fputs(",\n", file);
         }
     fprintf(file, ".needs_globals = %d, .constants = %s};\n", code->needs_globals,
-            code->check_object ? CHECK_CONSTANTS : "0");
+            code->check_object ? "constants" : "0");
     for (size_t k = 0; k < code->kernels.count; k++)
         write_entry(file, &code->kernels.items[k], k, with_check);
     /* Weak, so that a program that does not use teff does not come to depend on it. The priority

@@ -56,7 +56,7 @@ static void add_runtime(const command_line *line, strings *command) {
 }
 
 /* The dependency file is the first link's to write: the second has temporary names in it. */
-static strings second_link(const strings *objects, const char *image) {
+static strings second_link(const strings *objects) {
     strings command = {0};
     for (size_t k = 0; k < objects->count; k++) {
         if (k + 1 < objects->count && equal(objects->items[k], "-Xlinker") &&
@@ -65,8 +65,30 @@ static strings second_link(const strings *objects, const char *image) {
         else if (!starts_with(objects->items[k], "-Wl,--dependency-file"))
             APPEND(&command, objects->items[k]);
     }
-    add_argument(&command, &(argument){.word = image, .is_input = true});
     return command;
+}
+
+static void add_image(const command_line *line, units from, const char *name, strings *command) {
+    const char *const level = find_option(line, "-O*");
+    const device_code code =
+        make_device_code(from, !line->check                                         ? NULL
+                               : level && !equal(level, "-O0") && !line->is_runtime ? "-O1"
+                                                                                    : "-O0");
+    for (size_t k = 0; line->keep_ptx && k < ARCHITECTURES; k++)
+        if (code.ptx[k].start)
+            write_file(text("%s.sm_%d.ptx", name, architectures[k]), code.ptx[k]);
+    add_argument(command, &(argument){.word = compile_image(&code, line->is_runtime, line->check),
+                                      .is_input = true});
+    add(command, code.check_object, NULL);
+}
+
+/* The driver compiles a whole image at its first launch, and a program uses few of the library's.
+ */
+static void add_image_of_each(const command_line *line, units all, const char *name,
+                              strings *command) {
+    for (size_t k = 0; k < all.count; k++)
+        if (all.items[k].has_kernels)
+            add_image(line, (units){all.items + k, 1}, text("%s.%zu", name, k), command);
 }
 
 void link_program(const command_line *line) {
@@ -87,19 +109,13 @@ void link_program(const command_line *line) {
     run_quietly_or_exit(&first);
     remove_unless_finished(first_output);
 
-    const char *const level = find_option(line, "-O*");
-    const device_code code =
-        make_device_code(unpack_units(first_output), !line->check                    ? NULL
-                                                     : level && !equal(level, "-O0") ? "-O1"
-                                                                                     : "-O0");
-    for (size_t k = 0; line->keep_ptx && k < ARCHITECTURES; k++)
-        if (code.ptx[k].start)
-            write_file(text("%s.sm_%d.ptx", output, architectures[k]), code.ptx[k]);
-
     const char *const second_output = temporary("linked");
-    strings second = second_link(&objects, compile_image(&code, line->is_runtime, line->check)),
-            strip = {0};
-    add(&second, code.check_object, NULL);
+    strings second = second_link(&objects), strip = {0};
+    const units all = unpack_units(first_output);
+    if (line->is_runtime)
+        add_image_of_each(line, all, output, &second);
+    else
+        add_image(line, all, output, &second);
     add_runtime(line, &second);
     add(&second, "-o", second_output, NULL);
     run_or_exit(&second);

@@ -23,6 +23,12 @@ void lower_atomic(LLVMValueRef i) {
     const LLVMAtomicOrdering ordering = ordering_of(i);
     if (ordering == LLVMAtomicOrderingNotAtomic)
         return;
+    if (ordering == LLVMAtomicOrderingAcquire && LLVMIsALoadInst(i) &&
+        LLVMTypeOf(i) == LLVMInt32TypeInContext(context())) { /* far cheaper than a fence */
+        replace_instruction(i, build_call(builder_before(i), "teff_gpu_acquire", LLVMTypeOf(i),
+                                          (LLVMValueRef[]){LLVMGetOperand(i, 0)}, 1));
+        return;
+    }
     if (ordering >= LLVMAtomicOrderingRelease || LLVMIsAFenceInst(i))
         fence_before(i, ordering);
     if (LLVMIsAFenceInst(i)) {

@@ -127,6 +127,11 @@ static bool is_struct_named(LLVMTypeRef type, const char *patterns) {
            matches(LLVMGetStructName(type), patterns);
 }
 
+/* The arguments of a predicate, an order or a row builder. */
+static bool is_context(LLVMTypeRef type) {
+    return is_struct_named(type, "struct.*") && ends_with(LLVMGetStructName(type), "_teff_context");
+}
+
 /* Offsets, each followed by a space. */
 typedef struct argument_lists {
     const char *pointers, *scatters;
@@ -144,7 +149,7 @@ static void list_arguments(LLVMTargetDataRef layout, LLVMTypeRef type, unsigned 
         LLVMTypeRef field = LLVMStructGetTypeAtIndex(type, k);
         const unsigned long long offset = base + LLVMOffsetOfElement(layout, type, k);
         if (LLVMGetTypeKind(field) != LLVMPointerTypeKind)
-            list_arguments(layout, field, offset, false, lists);
+            list_arguments(layout, field, offset, is_top && is_context(field), lists);
         else if (is_top || (k == 0 && is_struct_named(type, "struct.teff_tokens")) ||
                  (k + 1 < count &&
                   is_struct_named(LLVMStructGetTypeAtIndex(type, k + 1), "struct.teff_view_head")))

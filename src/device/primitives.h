@@ -34,6 +34,9 @@ uint64_t teff_gpu_load(const uint64_t *from);
 void teff_gpu_store(uint64_t *to, uint64_t word);
 void teff_gpu_store_system(uint64_t *to, uint64_t word);
 
+/* A load that acquires, for the GPU's threads. Only teffcc calls it. */
+uint32_t teff_gpu_acquire(const uint32_t *from);
+
 /* Every loop that waits for another thread calls this on each turn. */
 void teff_gpu_yield(uint32_t nanoseconds);
 

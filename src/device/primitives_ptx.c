@@ -32,6 +32,12 @@ uint64_t teff_gpu_load(const uint64_t *from) {
     __asm__ volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(from) : "memory");
     return word;
 }
+uint32_t teff_gpu_acquire(const uint32_t *from) {
+    uint32_t word;
+    __asm__ volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(word) : "l"(from) : "memory");
+    return word;
+}
+
 void teff_gpu_store(uint64_t *to, uint64_t word) {
     __asm__ volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
 }

@@ -30,7 +30,7 @@ static bool is_same(const teff_view *a, const teff_view *b) {
     return a->data == b->data;
 }
 
-static bool may_overlap(const teff_view *a, const teff_view *b) {
+bool teff_views_may_overlap(const teff_view *a, const teff_view *b) {
     const teff_footprint x = teff_view_footprint(a), y = teff_view_footprint(b);
     return (uintptr_t)x.start - (uintptr_t)y.start < y.bytes ||
            (uintptr_t)y.start - (uintptr_t)x.start < x.bytes;
@@ -69,7 +69,7 @@ static teff_status copy(const teff_view *to, const teff_view *from) {
     if (teff_views_match(to, from))
         return teff_copy(device->head.space, to->data, from->data, teff_view_footprint(to).bytes);
     teff_space space = common_space(to, from);
-    if (space && may_overlap(to, from))
+    if (space && teff_views_may_overlap(to, from))
         return copy_through(space, to, to, from);
     if (space) {
         TEFF_TRY(teff_view_launch_copy(space, to, from));
@@ -102,9 +102,9 @@ teff_status teff_view_submit(teff_space space, teff_view to, teff_view from) {
     TEFF_TRY(check_extents(&to, &from));
     if (!teff_view_elements(to) || is_same(&to, &from))
         return TEFF_OK;
-    if (!may_overlap(&to, &from) && teff_views_match(&to, &from))
+    if (!teff_views_may_overlap(&to, &from) && teff_views_match(&to, &from))
         return teff_copy_async(space, to.data, from.data, teff_view_footprint(&to).bytes);
-    if (!may_overlap(&to, &from) && teff_view_is_reachable(&to, space) &&
+    if (!teff_views_may_overlap(&to, &from) && teff_view_is_reachable(&to, space) &&
         teff_view_is_reachable(&from, space))
         return teff_view_launch_copy(space, &to, &from);
     TEFF_TRY(teff_fence(space));

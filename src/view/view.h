@@ -34,3 +34,6 @@ teff_status teff_view_launch_fill(const teff_view *to, const void *value);
 
 /* Whether one block copy would do: both are dense, with the same strides. */
 bool teff_views_match(const teff_view *a, const teff_view *b);
+
+/* Whether the footprints of two views that are not empty meet. */
+bool teff_views_may_overlap(const teff_view *a, const teff_view *b);

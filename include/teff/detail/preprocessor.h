@@ -14,6 +14,8 @@
 
 #define TEFF_PP_FIRST(...) TEFF_PP_FIRST_(__VA_ARGS__, ~)
 #define TEFF_PP_FIRST_(a, ...) a
+#define TEFF_PP_REST(...) TEFF_PP_REST_(__VA_ARGS__)
+#define TEFF_PP_REST_(a, ...) __VA_ARGS__
 #define TEFF_PP_SECOND(...) TEFF_PP_SECOND_(__VA_ARGS__, ~, ~)
 #define TEFF_PP_SECOND_(a, b, ...) b
 

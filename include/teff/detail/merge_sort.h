@@ -1,0 +1,280 @@
+/* The kernels of a TEFF_ORDER. Teams sort tiles in scratch memory, and sorted runs are then merged
+ * in pairs, with a team for each tile of the output.
+ *
+ * Work is divided by searching for where each share begins in the two runs. An inconsistent order
+ * can make shares overlap, which would lose elements. The pass is then void, and no later one runs.
+ */
+#pragma once
+
+#include <teff/detail/array_macros.h>
+#include <teff/team.h>
+
+enum { TEFF_MERGE_THREADS = 256 };
+
+typedef struct teff_merge {
+    const void *from;
+    void *to;
+    int64_t count, width; /* of the sorted runs in `from`; 0 if there are none yet */
+    int64_t *splits;      /* for each tile: how many of those before it come from the left run */
+    int *broken, pass;    /* the pass that is void, if any; and this one, from 1 */
+} teff_merge;
+
+typedef struct teff_merge_job {
+    teff_league tiles;
+    teff_merge merge;
+} teff_merge_job;
+
+/* Always a constant, so inlining specialises the code below. */
+typedef struct teff_order {
+    size_t size, align;
+    bool (*before)(const void *a, const void *b, const void *context);
+    void (*copy)(void *to, const void *from);
+} teff_order;
+
+/* For each thread. It is odd, so that threads keep to different banks of shared memory. */
+TEFF_INLINE int teff_merge_items(size_t size) {
+    return size <= 4 ? 11 : (int)(72 / size) >= 9 ? 9 : (int)(72 / size) | 1;
+}
+TEFF_INLINE int teff_merge_tile(size_t size) { return TEFF_MERGE_THREADS * teff_merge_items(size); }
+TEFF_INLINE teff_scratch_level teff_merge_level(size_t size) {
+    return size <= 64 ? TEFF_FAST : TEFF_LARGE;
+}
+
+/* Each thread's split, two tiles, and room to align them. */
+TEFF_INLINE size_t teff_merge_scratch_bytes(size_t size) {
+    return TEFF_MERGE_THREADS * sizeof(int) + 2 * (size_t)teff_merge_tile(size) * size + 64;
+}
+
+TEFF_INLINE int teff_lesser(int a, int b) { return a < b ? a : b; }
+
+#define TEFF_NTH_(o, start, k) ((start) + (ptrdiff_t)(k) * (ptrdiff_t)(o)->size)
+
+/* Of two runs that lie one after the other: how many of the first k merged come from the left. */
+#define TEFF_DEFINE_SPLIT_(name, Index)                                                            \
+    TEFF_INLINE Index name(const teff_order *o, const void *context, const char *runs, Index left, \
+                           Index total, Index k) {                                                 \
+        Index low = k > total - left ? k - (total - left) : 0;                                     \
+        for (Index high = k < left ? k : left; low < high;) {                                      \
+            const Index middle = low + ((high - low) >> 1);                                        \
+            const bool past = o->before(TEFF_NTH_(o, runs, left + k - 1 - middle),                 \
+                                        TEFF_NTH_(o, runs, middle), context);                      \
+            high = past ? middle : high;                                                           \
+            low = past ? low : middle + 1;                                                         \
+        }                                                                                          \
+        return low;                                                                                \
+    }
+TEFF_DEFINE_SPLIT_(teff_split_tile, int)
+TEFF_DEFINE_SPLIT_(teff_split_runs, int64_t)
+
+/* Merges a[0..a_count) and b[0..b_count) on one thread. */
+TEFF_INLINE void teff_merge_alone(const teff_order *o, const void *context, char *to, const char *a,
+                                  int a_count, const char *b, int b_count) {
+    int i = 0, k = 0;
+    for (; i < a_count && k - i < b_count; k++) {
+        const char *const left = TEFF_NTH_(o, a, i), *const right = TEFF_NTH_(o, b, k - i);
+        const bool swap = o->before(right, left, context);
+        o->copy(TEFF_NTH_(o, to, k),
+                __builtin_expect_with_probability(swap, 1, 0.5) ? right : left);
+        i += !swap;
+    }
+    for (const char *rest = i < a_count ? TEFF_NTH_(o, a, i) : TEFF_NTH_(o, b, k - i);
+         k < a_count + b_count; k++, rest += o->size)
+        o->copy(TEFF_NTH_(o, to, k), rest);
+}
+
+typedef struct teff_merge_room {
+    int *splits;
+    char *from, *to;
+} teff_merge_room;
+
+TEFF_INLINE teff_merge_room teff_merge_room_of(const teff_order *o, teff_team *team) {
+    int *const splits =
+        (int *)teff_scratch_take(team, false, teff_merge_level(o->size),
+                                 teff_merge_scratch_bytes(o->size), __FILE__, __LINE__);
+    char *tiles = (char *)(splits + TEFF_MERGE_THREADS);
+    if (o->align > 16)
+        tiles += -(uintptr_t)tiles & (o->align - 1);
+    return (teff_merge_room){splits, tiles, TEFF_NTH_(o, tiles, teff_merge_tile(o->size))};
+}
+
+TEFF_INLINE void teff_merge_copy(const teff_order *o, const teff_team *team, char *to,
+                                 const char *from, int count) {
+    const int width = teff_team_width(team, TEFF_LEVEL_THREAD);
+#pragma GCC unroll 4
+    for (int k = teff_team_place(team, TEFF_LEVEL_THREAD); k < count; k += width)
+        o->copy(TEFF_NTH_(o, to, k), TEFF_NTH_(o, from, k));
+}
+
+TEFF_INLINE bool teff_merge_is_void(const teff_merge *m) {
+    const int broken = __atomic_load_n(m->broken, __ATOMIC_RELAXED);
+    return broken && broken < m->pass;
+}
+
+TEFF_INLINE void teff_merge_break(const teff_merge *m) {
+    __atomic_store_n(m->broken, m->pass, __ATOMIC_RELAXED);
+}
+
+/* This thread's share in merging the two runs that begin at `first` in the room. */
+TEFF_INLINE void teff_merge_share(const teff_order *o, const void *context, const teff_merge *m,
+                                  const teff_team *team, teff_merge_room room, int first, int left,
+                                  int total) {
+    const int items = teff_merge_items(o->size), k = teff_lesser(team->rank * items - first, total),
+              end = teff_lesser(k + items, total);
+    const char *const runs = TEFF_NTH_(o, room.from, first);
+    char *const to = TEFF_NTH_(o, room.to, first + k);
+    const int own = room.splits[team->rank] = teff_split_tile(o, context, runs, left, total, k);
+    teff_team_barrier(team);
+    const int taken = (end == total ? left : room.splits[team->rank + 1]) - own;
+    if (taken >= 0 && taken <= end - k) {
+        teff_merge_alone(o, context, to, TEFF_NTH_(o, runs, own), taken,
+                         TEFF_NTH_(o, runs, left + k - own), end - k - taken);
+    } else {
+        teff_merge_break(m);
+        for (int j = k; j < end; j++) /* so that later rounds compare real elements */
+            o->copy(TEFF_NTH_(o, to, j - k), TEFF_NTH_(o, runs, j));
+    }
+}
+
+TEFF_INLINE void teff_merge_insert(const teff_order *o, const void *context, char *to,
+                                   const char *from, int count) {
+    for (int i = 0, j; i < count; i++) {
+        for (j = i; j > 0 && o->before(TEFF_NTH_(o, from, i), TEFF_NTH_(o, to, j - 1), context);
+             j--)
+            o->copy(TEFF_NTH_(o, to, j), TEFF_NTH_(o, to, j - 1));
+        o->copy(TEFF_NTH_(o, to, j), TEFF_NTH_(o, from, i));
+    }
+}
+
+/* How many of `count` elements lie from `first` on, up to `most`. */
+TEFF_INLINE int teff_merge_length(int64_t count, int64_t first, int most) {
+    return count - first >= most ? most : count > first ? (int)(count - first) : 0;
+}
+
+TEFF_INLINE void teff_merge_sort_tile(const teff_order *o, const void *context, const teff_merge *m,
+                                      teff_team *team) {
+    const int items = teff_merge_items(o->size), tile = teff_merge_tile(o->size);
+    const int64_t start = team->league_rank * tile;
+    const int count = teff_merge_length(m->count, start, tile);
+    teff_merge_room room = teff_merge_room_of(o, team);
+    teff_merge_copy(o, team, room.from, TEFF_NTH_(o, (const char *)m->from, start), count);
+    teff_team_barrier(team);
+    TEFF_THREAD_FOR(team, k, 0, (count + items - 1) / items)
+        teff_merge_insert(o, context, TEFF_NTH_(o, room.to, k * items),
+                          TEFF_NTH_(o, room.from, k * items),
+                          teff_merge_length(count, k * items, items));
+    teff_team_barrier(team);
+    for (int threads = 1, width = items; width < count; threads *= 2, width *= 2) {
+        room = (teff_merge_room){room.splits, room.to, room.from};
+        if (teff_team_width(team, TEFF_LEVEL_THREAD) > 1) {
+            const int first = (team->rank & -(2 * threads)) * items;
+            teff_merge_share(o, context, m, team, room, first,
+                             teff_merge_length(count, first, width),
+                             teff_merge_length(count, first, 2 * width));
+        } else {
+            for (int first = 0; first < count; first += 2 * width)
+                teff_merge_alone(
+                    o, context, TEFF_NTH_(o, room.to, first), TEFF_NTH_(o, room.from, first),
+                    teff_merge_length(count, first, width), TEFF_NTH_(o, room.from, first + width),
+                    teff_merge_length(count, first + width, width));
+        }
+        teff_team_barrier(team);
+    }
+    teff_merge_copy(o, team, TEFF_NTH_(o, (char *)m->to, start), room.to, count);
+}
+
+/* The two runs that a tile of the output is part of. */
+typedef struct teff_run_pair {
+    const char *runs;
+    int64_t left, total, k; /* the tile begins at the k-th merged element */
+} teff_run_pair;
+
+TEFF_INLINE teff_run_pair teff_run_pair_of(const teff_order *o, const teff_merge *m, int64_t tile) {
+    const int64_t size = teff_merge_tile(o->size), first = (tile & -(2 * (m->width / size))) * size,
+                  rest = m->count - first;
+    return (teff_run_pair){TEFF_NTH_(o, (const char *)m->from, first),
+                           rest < m->width ? rest : m->width,
+                           rest < 2 * m->width ? rest : 2 * m->width, tile * size - first};
+}
+
+TEFF_INLINE void teff_merge_split(const teff_order *o, const void *context, const teff_merge *m,
+                                  int64_t tile) {
+    const teff_run_pair p = teff_run_pair_of(o, m, tile);
+    if (!teff_merge_is_void(m))
+        m->splits[tile] = teff_split_runs(o, context, p.runs, p.left, p.total, p.k);
+}
+
+TEFF_INLINE void teff_merge_into_tile(const teff_order *o, const void *context, const teff_merge *m,
+                                      teff_team *team) {
+    if (teff_merge_is_void(m))
+        return;
+    const int64_t tile = team->league_rank, own = m->splits[tile];
+    const teff_run_pair p = teff_run_pair_of(o, m, tile);
+    const int count = teff_merge_length(p.total, p.k, teff_merge_tile(o->size));
+    const int64_t taken = (p.k + count == p.total ? p.left : m->splits[tile + 1]) - own;
+    if (taken < 0 || taken > count) {
+        teff_merge_break(m);
+        return;
+    }
+    const int left = (int)taken;
+    const char *const a = TEFF_NTH_(o, p.runs, own), *const b =
+                                                         TEFF_NTH_(o, p.runs, p.left + p.k - own);
+    char *const to = TEFF_NTH_(o, (char *)m->to, tile * teff_merge_tile(o->size));
+    if (teff_team_width(team, TEFF_LEVEL_THREAD) == 1) {
+        teff_merge_alone(o, context, to, a, left, b, count - left);
+        return;
+    }
+    const teff_merge_room room = teff_merge_room_of(o, team);
+#pragma GCC unroll 11
+    for (int j = 0; j < teff_merge_items(o->size); j++) {
+        const int k = teff_lesser(j * TEFF_MERGE_THREADS + team->rank, count - 1);
+        if (k == j * TEFF_MERGE_THREADS + team->rank)
+            o->copy(TEFF_NTH_(o, room.from, k),
+                    k < left ? TEFF_NTH_(o, a, k) : TEFF_NTH_(o, b, k - left));
+    }
+    teff_team_barrier(team);
+    teff_merge_share(o, context, m, team, room, 0, left, count);
+    teff_team_barrier(team);
+    teff_merge_copy(o, team, to, room.to, count);
+}
+
+// clang-format off
+#define TEFF_DEFINE_ORDER_(name, T, a, ...) \
+    TEFF_DECLARE_CONTEXT_(name, __VA_ARGS__) \
+    TEFF_CALLEE bool name##_teff_body(const __typeof__(T) *const a, \
+                                      const __typeof__(T) *const TEFF_PP_FIRST(__VA_ARGS__) \
+                                      TEFF_PP_EACH(TEFF_PARAMETER_, __VA_ARGS__)); \
+    TEFF_CALLEE bool name##_teff_before(const void *teff_a, const void *teff_b, \
+                                        const void *teff_context) { \
+        const name##_teff_context *const teff_args TEFF_UNUSED = teff_context; \
+        return name##_teff_body(teff_a, teff_b TEFF_PP_EACH(TEFF_LOAD_, __VA_ARGS__)); \
+    } \
+    TEFF_CALLEE void name##_teff_copy(void *teff_to, const void *teff_from) { \
+        *(__typeof__(T) *)teff_to = *(const __typeof__(T) *)teff_from; \
+    } \
+    static const teff_order name##_teff_order = { \
+        sizeof(T), _Alignof(T), name##_teff_before, name##_teff_copy}; \
+    TEFF_TEAM_FOR(name##_in_tiles, teff_t, (name##_teff_context, arguments), \
+                  (teff_merge, teff_m)) { \
+        teff_merge_sort_tile(&name##_teff_order, &arguments, &teff_m, teff_t); \
+    } \
+    TEFF_FOR(name##_in_splits, teff_i, (name##_teff_context, arguments), (teff_merge, teff_m)) { \
+        teff_merge_split(&name##_teff_order, &arguments, &teff_m, teff_i); \
+    } \
+    TEFF_TEAM_FOR(name##_in_merges, teff_t, (name##_teff_context, arguments), \
+                  (teff_merge, teff_m)) { \
+        teff_merge_into_tile(&name##_teff_order, &arguments, &teff_m, teff_t); \
+    } \
+    static teff_status name##_teff_launch(const void *teff_job, const void *teff_context) { \
+        const teff_merge_job *const teff_j = teff_job; \
+        const name##_teff_context *const teff_c = teff_context; \
+        if (!teff_j->merge.width) \
+            return name##_in_tiles(teff_j->tiles, *teff_c, teff_j->merge); \
+        const teff_status teff_s = name##_in_splits( \
+            teff_range(teff_j->tiles.space, 0, teff_j->tiles.size), *teff_c, teff_j->merge); \
+        return teff_s ? teff_s : name##_in_merges(teff_j->tiles, *teff_c, teff_j->merge); \
+    } \
+    TEFF_DEFINE_BINDER_(name, T, order, __VA_ARGS__) \
+    TEFF_CALLEE bool name##_teff_body(const __typeof__(T) *const a, \
+                                      const __typeof__(T) *const TEFF_PP_FIRST(__VA_ARGS__) \
+                                      TEFF_PP_EACH(TEFF_PARAMETER_, __VA_ARGS__))
+// clang-format on

@@ -1,0 +1,50 @@
+/* What the routines on views of rank 1 share. */
+#pragma once
+
+#include "view/view.h"
+#include <teff/algorithm.h>
+
+/* Checks that the views are valid and that the first one's space reaches them all, and orders that
+ * space after the others'. A routine that waits is refused while a graph is being recorded. */
+#define TEFF_ARRAY_BEGIN(caller, waits, ...) \
+    teff_array_begin(caller, waits, (const teff_view *const[]){__VA_ARGS__, NULL})
+teff_status teff_array_begin(const char *caller, bool waits, const teff_view *const *views);
+
+static inline int64_t teff_length(const teff_view *view) { return view->dim[0].extent; }
+
+static inline teff_strided teff_strided_of(const teff_view *view) {
+    return (teff_strided){view->data, view->dim[0].stride};
+}
+
+static inline teff_range teff_positions(const teff_view *view) {
+    return teff_range(view->head.space, 0, teff_length(view));
+}
+
+teff_status teff_array_check_lengths(const char *caller, const teff_view *a, const teff_view *b);
+teff_status teff_array_check_room(const char *caller, const teff_view *to, int64_t needed);
+
+/* Refuses a view of int or int64_t that holds a number outside [0, end). */
+teff_status teff_array_check_within(const char *caller, teff_space space, const teff_view *integers,
+                                    int64_t end);
+
+/* Refuses views that share an element. Interleaved ones, such as two columns, pass. */
+teff_status teff_array_check_apart(const char *caller, const teff_view *a, const teff_view *b);
+
+/* A dense view that is not zeroed; null on failure. */
+teff_view teff_array_temporary(teff_space space, int64_t length, size_t element_size);
+
+/* The view itself, borrowed, if it is dense and need not be `separate`; or else a dense copy. */
+teff_view teff_array_dense(teff_space space, const teff_view *view, bool separate);
+
+/* A borrowed view of `length` elements from a position on, forward or backward. */
+teff_view teff_array_part(const teff_view *view, int64_t first, int64_t length, int step);
+
+/* Submits a gather, with no checks. */
+teff_status teff_array_launch_gather(const teff_view *to, const teff_view *from,
+                                     const teff_view *positions);
+
+/* Finds the lowest position that a launch gives, or -1. It looks in windows that grow, so that an
+ * early match is cheap. A launch gives INT64_MAX for none. */
+typedef teff_status teff_finder(teff_range range, int64_t *first, const void *context);
+teff_status teff_array_find(teff_range range, teff_finder *finder, const void *context,
+                            int64_t *first);

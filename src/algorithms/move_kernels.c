@@ -1,0 +1,70 @@
+/* The routines that rearrange elements of any type. */
+#include "algorithms/kind.h"
+#include <inttypes.h>
+
+static teff_records records_of(const teff_view *view, teff_kind word) {
+    const int64_t words = (int64_t)(view->element_size >> (word - TEFF_KIND_u8));
+    return (teff_records){view->data, view->dim[0].stride * words, words};
+}
+
+static teff_status reverse(teff_view view) {
+    const teff_kind word = teff_word_of(&view, &view);
+    return teff_length(&view) > 1 && view.element_size
+               ? teff_words_for(word)->reverse(teff_positions(&view), records_of(&view, word))
+               : TEFF_OK;
+}
+
+teff_status teff_array_reverse(teff_view view) {
+    TEFF_TRY(TEFF_ARRAY_BEGIN("teff_reverse", false, &view));
+    return reverse(view);
+}
+
+teff_status teff_array_rotate(teff_view view, int64_t first) {
+    TEFF_TRY(TEFF_ARRAY_BEGIN("teff_rotate", false, &view));
+    const int64_t length = teff_length(&view);
+    if (first < 0 || first > length)
+        return teff_fail(TEFF_ERROR_ARGUMENT,
+                         "teff_rotate: the position %" PRId64 " is outside '%s', which has %" PRId64
+                         " elements",
+                         first, teff_view_name(&view), length);
+    if (first == 0 || first == length)
+        return TEFF_OK;
+    TEFF_TRY(reverse(teff_array_part(&view, 0, first, 1)));
+    TEFF_TRY(reverse(teff_array_part(&view, first, length - first, 1)));
+    return reverse(view);
+}
+
+TEFF_REDUCE(bounds_of_integers, i, TEFF_MINMAX(int64_t), bounds, (teff_integers, in)) {
+    teff_minmax_update(bounds, teff_integer_at(in, i));
+}
+
+teff_status teff_array_check_within(const char *caller, teff_space space, const teff_view *integers,
+                                    int64_t end) {
+    TEFF_VALUE(TEFF_MINMAX(int64_t)) found;
+    TEFF_TRY(bounds_of_integers(teff_range(space, 0, teff_length(integers)), &found,
+                                teff_integers_of(integers)));
+    if (found.min >= 0 && found.max < end)
+        return TEFF_OK;
+    return teff_fail(TEFF_ERROR_ARGUMENT,
+                     "%s: '%s' holds %" PRId64 ", which is outside [0, %" PRId64 ")", caller,
+                     teff_view_name(integers), found.min < 0 ? found.min : found.max, end);
+}
+
+teff_status teff_array_launch_gather(const teff_view *to, const teff_view *from,
+                                     const teff_view *positions) {
+    const teff_kind word = teff_word_of(to, from);
+    return to->element_size
+               ? teff_words_for(word)->gather(teff_positions(to), records_of(to, word),
+                                              records_of(from, word), teff_integers_of(positions))
+               : TEFF_OK;
+}
+
+teff_status teff_array_gather(teff_view to, teff_view from, teff_view positions) {
+    static const char caller[] = "teff_gather";
+    TEFF_TRY(TEFF_ARRAY_BEGIN(caller, true, &to, &from, &positions));
+    TEFF_TRY(teff_array_check_lengths(caller, &to, &positions));
+    TEFF_TRY(teff_array_check_apart(caller, &to, &from));
+    TEFF_TRY(teff_array_check_apart(caller, &to, &positions));
+    TEFF_TRY(teff_array_check_within(caller, to.head.space, &positions, teff_length(&from)));
+    return teff_array_launch_gather(&to, &from, &positions);
+}

@@ -1,0 +1,73 @@
+/* The routines that keep some elements. */
+#include "algorithms/kind.h"
+
+int64_t teff_array_copy_if(teff_view to, teff_view from, teff_runner *run, const void *context) {
+    static const char caller[] = "teff_copy_if";
+    if (TEFF_ARRAY_BEGIN(caller, true, &to, &from) || teff_array_check_apart(caller, &to, &from))
+        return -1;
+    int64_t count;
+    teff_selection s = {TEFF_SEARCH_COUNT,
+                        teff_range(to.head.space, 0, teff_length(&from)),
+                        &count,
+                        teff_strided_of(&from),
+                        teff_strided_of(&to),
+                        {NULL, 0}};
+    if (teff_length(&to) < teff_length(&from) &&
+        (run(&s, context) || teff_array_check_room(caller, &to, count)))
+        return -1;
+    s.how = TEFF_SEARCH_SELECT;
+    return run(&s, context) ? -1 : count;
+}
+
+/* Where to gather the elements that are kept. One thread can close the gaps in place. */
+static teff_view room_to_keep(const teff_view *view, bool only_removes) {
+    if (only_removes && view->head.space->concurrency == 1)
+        return teff_array_part(view, 0, teff_length(view), 1);
+    return teff_array_temporary(view->head.space, teff_length(view), view->element_size);
+}
+
+static teff_status put_back(const teff_view *view, int64_t first, teff_view part) {
+    return teff_view_submit(view->head.space, teff_array_part(view, first, teff_length(&part), 1),
+                            part);
+}
+
+int64_t teff_array_partition(teff_view view, bool remove, teff_runner *run, const void *context) {
+    if (TEFF_ARRAY_BEGIN(remove ? "teff_remove_if" : "teff_partition", true, &view))
+        return -1;
+    TEFF_SCOPED const teff_view room = room_to_keep(&view, remove);
+    if (!room.head.space)
+        return -1;
+    /* In a partition, the elements that do not match fill the room from its end. */
+    const int64_t length = teff_length(&view);
+    const teff_view backward = teff_array_part(&room, length - 1, length, -1);
+    int64_t matches;
+    teff_selection s = {TEFF_SEARCH_SELECT, teff_positions(&view),
+                        &matches,           teff_strided_of(&view),
+                        {NULL, 0},          teff_strided_of(remove ? &room : &backward)};
+    if (!remove)
+        s.yes = teff_strided_of(&room);
+    if (run(&s, context))
+        return -1;
+    const int64_t first = remove ? length - matches : matches;
+    return put_back(&view, 0, teff_array_part(&room, 0, first, 1)) ||
+                   (!remove &&
+                    put_back(&view, first, teff_array_part(&backward, 0, length - first, 1)))
+               ? -1
+               : first;
+}
+
+int64_t teff_array_unique(teff_view view, teff_type type) {
+    teff_number number;
+    if (TEFF_ARRAY_BEGIN("teff_unique", true, &view) ||
+        teff_number_of("teff_unique", &view, type, &number))
+        return -1;
+    TEFF_SCOPED const teff_view room = room_to_keep(&view, true);
+    int64_t kept;
+    return !room.head.space ||
+                   teff_arrays_for(number.kind)
+                       ->unique(teff_positions(&view), &kept, teff_strided_of(&room),
+                                teff_strided_of(&view)) ||
+                   put_back(&view, 0, teff_array_part(&room, 0, kept, 1))
+               ? -1
+               : kept;
+}

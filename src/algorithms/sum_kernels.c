@@ -1,0 +1,110 @@
+/* The routines that add: scans, sums by key and histograms. */
+#include "algorithms/kind.h"
+#include "core/arithmetic.h"
+#include <inttypes.h>
+
+static teff_status summand_of(const char *caller, const teff_view *view, teff_type type,
+                              teff_number *number) {
+    TEFF_TRY(teff_number_of(caller, view, type, number));
+    if (type != teff_type_of_bool)
+        return TEFF_OK;
+    return teff_fail(TEFF_ERROR_ARGUMENT, "%s: '%s' is of bool, which cannot hold a sum", caller,
+                     teff_view_name(view));
+}
+
+teff_status teff_array_scan(teff_view to, teff_view from, teff_type type, bool inclusive) {
+    const char *const caller = inclusive ? "teff_inclusive_scan" : "teff_exclusive_scan";
+    TEFF_TRY(TEFF_ARRAY_BEGIN(caller, false, &to, &from));
+    TEFF_TRY(teff_array_check_lengths(caller, &to, &from));
+    if (to.data != from.data || to.dim[0].stride != from.dim[0].stride)
+        TEFF_TRY(teff_array_check_apart(caller, &to, &from));
+    teff_number number;
+    TEFF_TRY(summand_of(caller, &to, type, &number));
+    return teff_arrays_for(number.kind)
+        ->scan(teff_positions(&to), teff_strided_of(&to), teff_strided_of(&from), inclusive);
+}
+
+static teff_status reduce_by_key(const teff_view *const views[5], teff_type key_type,
+                                 teff_type value_type, int64_t *count) {
+    static const char caller[] = "teff_reduce_by_key";
+    const teff_view *const to_keys = views[0], *const to_sums = views[1], *const keys = views[2],
+                           *const values = views[3];
+    TEFF_TRY(teff_array_begin(caller, true, views));
+    TEFF_TRY(teff_array_check_lengths(caller, keys, values));
+    for (int written = 0; written < 2; written++)
+        for (int other = written + 1; other < 4; other++)
+            TEFF_TRY(teff_array_check_apart(caller, views[written], views[other]));
+    teff_number key, value;
+    teff_view sums_here = *to_sums;
+    sums_here.head.space = to_keys->head.space;
+    TEFF_TRY(teff_number_of(caller, to_keys, key_type, &key));
+    TEFF_TRY(summand_of(caller, &sums_here, value_type, &value));
+    const teff_array_routines *const typed = teff_arrays_for(value.kind);
+    const teff_range all = teff_range(to_keys->head.space, 0, teff_length(keys));
+    teff_runs runs = {teff_strided_of(keys), {NULL, 0}, key.kind};
+    if (min64(teff_length(to_keys), teff_length(to_sums)) < all.end) {
+        TEFF_TRY(typed->sum_runs(all, count, runs, runs.to, teff_strided_of(values)));
+        TEFF_TRY(teff_array_check_room(caller, to_keys, *count));
+        TEFF_TRY(teff_array_check_room(caller, to_sums, *count));
+    }
+    runs.to = teff_strided_of(to_keys);
+    return typed->sum_runs(all, count, runs, teff_strided_of(to_sums), teff_strided_of(values));
+}
+
+int64_t teff_array_reduce_by_key(teff_view to_keys, teff_view to_sums, teff_view keys,
+                                 teff_view values, teff_type key_type, teff_type value_type) {
+    int64_t count;
+    return reduce_by_key((const teff_view *const[]){&to_keys, &to_sums, &keys, &values, NULL},
+                         key_type, value_type, &count)
+               ? -1
+               : count;
+}
+
+TEFF_FOR(widen_counts, i, (teff_strided, to), (const int *, from), (bool, adds)) {
+    TEFF_ITEM(int64_t, to, i) = (adds ? TEFF_ITEM(int64_t, to, i) : 0) + from[i];
+}
+
+static teff_status count_part(const teff_view *counts, teff_range part, teff_number number,
+                              const teff_query *query, double low, double high) {
+    const teff_int_1d target = teff_view_as(teff_int_1d, *counts);
+    TEFF_SCOPED const teff_int_1d_sum scatter = teff_scatter_new(teff_int_1d_sum, target);
+    if (!scatter.target.head.space)
+        return teff_last_failure();
+    TEFF_TRY(teff_view_fill(target, 0));
+    TEFF_TRY(teff_arrays_for(number.kind)->histogram(part, scatter, query, low, high));
+    return teff_scatter_contribute(scatter);
+}
+
+/* Counting is in int, whose atomics a GPU has in shared memory. */
+teff_status teff_array_histogram(teff_view counts, teff_view values, teff_type type, double low,
+                                 double high) {
+    static const char caller[] = "teff_histogram";
+    TEFF_TRY(TEFF_ARRAY_BEGIN(caller, false, &counts, &values));
+    TEFF_TRY(teff_array_check_apart(caller, &counts, &values));
+    teff_space space = values.head.space = counts.head.space;
+    teff_number number;
+    TEFF_TRY(teff_number_of(caller, &values, type, &number));
+    const int64_t bins = teff_length(&counts), length = teff_length(&values);
+    if (!bins || !(low < high) || !__builtin_isfinite((high - low) * (double)bins))
+        return teff_fail(TEFF_ERROR_ARGUMENT,
+                         "%s: [%g, %g) cannot be divided into the %" PRId64 " bins of '%s'", caller,
+                         low, high, bins, teff_view_name(&counts));
+    const teff_query query = {.in = teff_strided_of(&values), .is_signed = number.is_signed};
+    counts = teff_array_part(&counts, 0, bins, 1);
+    if (counts.element_size == sizeof(int)) {
+        if (length > INT_MAX)
+            return teff_fail(TEFF_ERROR_ARGUMENT, "%s: %" PRId64 " values need counts of int64_t",
+                             caller, length);
+        return count_part(&counts, teff_positions(&values), number, &query, low, high);
+    }
+    TEFF_SCOPED const teff_view narrow = teff_array_temporary(space, bins, sizeof(int));
+    if (!narrow.head.space)
+        return teff_last_failure();
+    for (int64_t first = 0; first == 0 || first < length; first += INT_MAX) {
+        TEFF_TRY(count_part(&narrow, teff_range(space, first, min64(length, first + INT_MAX)),
+                            number, &query, low, high));
+        TEFF_TRY(widen_counts(teff_positions(&counts), teff_strided_of(&counts),
+                              (const int *)narrow.data, first > 0));
+    }
+    return TEFF_OK;
+}

@@ -1,0 +1,33 @@
+/* The kernels that only move elements, each of which is some number of words. */
+#include "algorithms/typed/element.h"
+
+TEFF_INLINE void swap(element *a, element *b) {
+    const element held = *a;
+    *a = *b;
+    *b = held;
+}
+
+TEFF_FOR(reverse_words, i, (element *, first), (element *, last)) { swap(first + i, last - i); }
+
+TEFF_FOR(reverse_records, i, (teff_records, r), (int64_t, last)) {
+    for (int64_t k = 0; k < r.words; k++)
+        swap((element *)r.data + i * r.stride + k, (element *)r.data + (last - i) * r.stride + k);
+}
+
+static teff_status reverse(teff_range all, teff_records r) {
+    const teff_range half = teff_range(all.space, 0, all.end / 2);
+    if (r.stride == 1 && r.words == 1)
+        return reverse_words(half, r.data, (element *)r.data + all.end - 1);
+    return reverse_records(half, r, all.end - 1);
+}
+
+TEFF_FOR(gather_records, i, (teff_records, to), (teff_records, from), (teff_integers, positions)) {
+    element *const target = (element *)to.data + i * to.stride;
+    const element *const source =
+        (const element *)from.data + teff_integer_at(positions, i) * from.stride;
+    *target = *source;
+    for (int64_t k = 1; k < to.words; k++)
+        target[k] = source[k];
+}
+
+const teff_word_routines OF_KIND(teff_words_) = {reverse, gather_records};
