@@ -58,7 +58,7 @@ static void place(array_operation op, const uint32_t *in, int64_t n, uint32_t *o
     for (int64_t i = 0; op == array_lower_bound && i < n; i++) {
         int64_t low = 0;
         for (int64_t high = n; low < high;)
-            if (in[(low + high) / 2] < i)
+            if (in[(low + high) / 2] < array_query(i, n))
                 low = (low + high) / 2 + 1;
             else
                 high = (low + high) / 2;

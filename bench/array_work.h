@@ -29,12 +29,20 @@ enum { ARRAY_SOUGHT = 77, ARRAY_ITEMS_PER_CELL = 8 };
 
 PORTABLE bool array_is_large(uint32_t x) { return x >> 31; }
 PORTABLE uint32_t array_row_length(uint32_t x) { return x >> 31 ? 6 : x % 2; }
+PORTABLE uint32_t array_query(int64_t i, int64_t n) {
+    return (uint32_t)((work_hash((uint64_t)i) >> 32) * (uint64_t)n >> 32);
+}
 PORTABLE int64_t array_cells(int64_t n) { return n / ARRAY_ITEMS_PER_CELL + 1; }
 
 /* Whether the operation changes its input, which then has to be restored outside the timing. */
 static inline bool array_consumes(array_operation op) {
     return op <= array_sort_by_key || op == array_remove_if || op == array_partition ||
            op == array_unique || op == array_reverse || op == array_rotate;
+}
+
+/* A sort's input starts here and wraps round, or the branch predictor would learn a small one. */
+static inline int64_t array_turn(array_operation op, int64_t n) {
+    return op <= array_sort_with ? bench_repetitions() * 389 % n : 0;
 }
 
 /* Valid until the next call. */

@@ -16,7 +16,7 @@ TEFF_PREDICATE(large, uint32_t, x) { return array_is_large(x); }
 TEFF_ORDER(less, uint32_t, a, b) { return *a < *b; }
 TEFF_FOR(number, i, (uint32_t *, out)) { out[i] = (uint32_t)i; }
 TEFF_FOR(bounds, i, (uint32_t *, out), (words, in)) {
-    out[i] = (uint32_t)teff_lower_bound(in, (uint32_t)i);
+    out[i] = (uint32_t)teff_lower_bound(in, array_query(i, in.dim[0].extent));
 }
 TEFF_FOR(set_bits, i, (teff_bitset, bits), (const uint32_t *, in)) { teff_bitset_set(bits, in[i]); }
 
@@ -100,7 +100,10 @@ static void time_array(array_operation op, int64_t n, bool skewed) {
             bench_pause();
             if (op == array_sort_by_key)
                 number(upto(n), out.data);
-            teff_copy(space, op == array_sort_by_key ? other.data : out.data, in.data, bytes);
+            uint32_t *const to = op == array_sort_by_key ? other.data : out.data;
+            const int64_t turn = array_turn(op, n);
+            teff_copy(space, to, in.data + turn, (size_t)(n - turn) * sizeof *to);
+            teff_copy(space, to + n - turn, in.data, (size_t)turn * sizeof *to);
             bench_resume();
         }
         result = apply(op, &(arrays){in, out, other, bits, list}, n);
@@ -111,23 +114,24 @@ static void time_array(array_operation op, int64_t n, bool skewed) {
 
 ARRAY_OPERATIONS(ARRAY_ROW)
 
-TEFF_FOR(draw_keys, i, (double *, keys)) { keys[i] = work_real_key(i); }
+TEFF_FOR(draw_keys, i, (double *, keys), (int64_t, first)) { keys[i] = work_real_key(first + i); }
 
-TEFF_REDUCE(balance_keys, i, TEFF_SUM(uint64_t), balance, (const double *, keys)) {
-    *balance += (uint64_t)(keys[i] * 0x1p53) - (uint64_t)(work_real_key(i) * 0x1p53);
+TEFF_REDUCE(balance_keys, i, TEFF_SUM(uint64_t), balance, (const double *, keys),
+            (int64_t, first)) {
+    *balance += (uint64_t)(keys[i] * 0x1p53) - (uint64_t)(work_real_key(first + i) * 0x1p53);
 }
 
 BENCH_ROW(sort_f64) {
     TEFF_SCOPED const teff_double_1d keys = teff_view_new(teff_double_1d, space, "keys", (n));
     BENCH_TIME {
         bench_pause();
-        draw_keys(upto(n), keys.data);
+        draw_keys(upto(n), keys.data, n * bench_repetitions());
         teff_fence(space);
         bench_resume();
         teff_sort(keys);
     }
     uint64_t balance;
-    balance_keys(upto(n), &balance, keys.data);
+    balance_keys(upto(n), &balance, keys.data, n * bench_repetitions());
     bench_check(!balance && teff_is_sorted(keys));
 }
 

@@ -7,6 +7,10 @@
 #include <Kokkos_Sort.hpp>
 #include <Kokkos_StdAlgorithms.hpp>
 #include <Kokkos_UnorderedMap.hpp>
+#ifdef KOKKOS_ENABLE_CUDA
+#include <thrust/execution_policy.h>
+#include <thrust/reduce.h>
+#endif
 
 namespace KE = Kokkos::Experimental;
 using Kokkos::parallel_for, Kokkos::parallel_reduce, Kokkos::parallel_scan, Kokkos::View,
@@ -40,29 +44,17 @@ struct Arrays {
     View<int64_t> length;
 };
 
-// Kokkos's scans assume that joins commute, so this takes differences of prefix sums.
-static int64_t reduce_by_key(const Words &in, const Words &out, const Words &keys,
-                             const Words &before, int64_t n) {
-    int64_t runs;
-    parallel_scan(
-        upto(n),
-        KOKKOS_LAMBDA(int64_t i, int64_t &both, bool final) {
-            if (i == 0 || in(i) != in(i - 1)) {
-                if (final) {
-                    keys(uint32_t(both)) = in(i);
-                    before(uint32_t(both)) = both >> 32;
-                }
-                both++;
-            }
-            both += int64_t(in(i)) << 32;
-        },
-        runs);
-    parallel_for(
-        upto(uint32_t(runs)), KOKKOS_LAMBDA(int64_t k) {
-            out(k) = (k + 1 < uint32_t(runs) ? before(k + 1) : uint32_t(runs >> 32)) - before(k);
-        });
-    fence();
-    return uint32_t(runs);
+// Kokkos has none, so this is CUB's through Thrust, or the plain loop.
+static int64_t reduce_by_key(const Words &in, const Words &out, [[maybe_unused]] const Words &keys,
+                             int64_t n) {
+#ifdef KOKKOS_ENABLE_CUDA
+    return thrust::reduce_by_key(thrust::cuda::par.on(instance->cuda_stream()), in.data(),
+                                 in.data() + n, in.data(), keys.data(), out.data())
+               .second -
+           out.data();
+#else
+    return array_loop(array_reduce_by_key, in.data(), n, out.data());
+#endif
 }
 
 static int64_t build_rows(const Words &in, int64_t n) {
@@ -106,7 +98,7 @@ static int64_t apply(array_operation op, Arrays &a, int64_t n, bool last) {
         return yes;
     }
     case array_unique: return KE::unique(space, out) - KE::begin(out);
-    case array_reduce_by_key: return reduce_by_key(in, out, a.other, a.spare, n);
+    case array_reduce_by_key: return reduce_by_key(in, out, a.other, n);
     case array_histogram: {
         deep_copy(space, a.bins, 0);
         a.scatter.reset_except(space, a.bins);
@@ -134,8 +126,9 @@ static int64_t apply(array_operation op, Arrays &a, int64_t n, bool last) {
         parallel_for(
             upto(n), KOKKOS_LAMBDA(int64_t i) {
                 int64_t low = 0;
+                const uint32_t query = array_query(i, n);
                 for (int64_t high = n; low < high;)
-                    if (in((low + high) / 2) < i)
+                    if (in((low + high) / 2) < query)
                         low = (low + high) / 2 + 1;
                     else
                         high = (low + high) / 2;
@@ -179,7 +172,10 @@ static void time_array(array_operation op, int64_t n, bool skewed) {
             bench_pause();
             if (op == array_sort_by_key)
                 parallel_for(upto(n), KOKKOS_LAMBDA(int64_t i) { out(i) = i; });
-            deep_copy(op == array_sort_by_key ? a.other : out, in);
+            const Words &to = op == array_sort_by_key ? a.other : out;
+            const int64_t turn = array_turn(op, n);
+            deep_copy(part(to, 0, n - turn), part(in, turn, n));
+            deep_copy(part(to, n - turn, n), part(in, 0, turn));
             bench_resume();
         }
         result = apply(op, a, n, false);
@@ -201,7 +197,8 @@ BENCH_ROW(sort_f64) {
     const View<double *> keys("keys", n);
     BENCH_TIME {
         bench_pause();
-        parallel_for(upto(n), KOKKOS_LAMBDA(int64_t i) { keys(i) = work_real_key(i); });
+        const int64_t first = n * bench_repetitions();
+        parallel_for(upto(n), KOKKOS_LAMBDA(int64_t i) { keys(i) = work_real_key(first + i); });
         fence();
         bench_resume();
         Kokkos::sort(*instance, keys);

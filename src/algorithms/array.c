@@ -86,12 +86,13 @@ teff_status teff_array_find(teff_range range, teff_finder *finder, const void *c
     enum { FOR_EACH_THREAD = 1 << 15, MOST_THREADS = 256, GROWTH = 16 };
     const int64_t end = range.end;
     int64_t window = FOR_EACH_THREAD * min64(range.space->concurrency, MOST_THREADS);
-    for (*first = INT64_MAX; range.begin < end && *first == INT64_MAX; range.begin = range.end) {
-        range.end = range.begin + min64(window, end - range.begin);
-        TEFF_TRY(finder(range, first, context));
-        window = min64(window, INT64_MAX / GROWTH) * GROWTH;
+    for (*first = -1; range.begin < end && *first < 0; range.begin = range.end) {
+        const int64_t base = range.begin / TEFF_MARKS * TEFF_MARKS;
+        range.end = min64(end, min64(range.begin + window, base + TEFF_MARKS));
+        uint32_t mark;
+        TEFF_TRY(finder(range, &mark, context));
+        *first = mark < TEFF_MARKS ? base + mark : -1;
+        window = min64(window * GROWTH, TEFF_MARKS);
     }
-    if (*first == INT64_MAX)
-        *first = -1;
     return TEFF_OK;
 }

@@ -16,8 +16,15 @@ static inline teff_strided teff_strided_of(const teff_view *view) {
     return (teff_strided){view->data, view->dim[0].stride};
 }
 
+/* For the library's own light kernels, of which a few thousand iterations take less time than
+ * waking another thread does. */
+static inline teff_range teff_light_range(teff_space space, int64_t length) {
+    enum { FEW = 4096 };
+    return teff_range(space, 0, length, .chunk = length <= FEW ? FEW : 0);
+}
+
 static inline teff_range teff_positions(const teff_view *view) {
-    return teff_range(view->head.space, 0, teff_length(view));
+    return teff_light_range(view->head.space, teff_length(view));
 }
 
 teff_status teff_array_check_lengths(const char *caller, const teff_view *a, const teff_view *b);
@@ -44,7 +51,7 @@ teff_status teff_array_launch_gather(const teff_view *to, const teff_view *from,
                                      const teff_view *positions);
 
 /* Finds the lowest position that a launch gives, or -1. It looks in windows that grow, so that an
- * early match is cheap. A launch gives INT64_MAX for none. */
-typedef teff_status teff_finder(teff_range range, int64_t *first, const void *context);
+ * early match is cheap. A launch gives the least teff_mark. */
+typedef teff_status teff_finder(teff_range range, uint32_t *mark, const void *context);
 teff_status teff_array_find(teff_range range, teff_finder *finder, const void *context,
                             int64_t *first);

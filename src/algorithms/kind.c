@@ -32,6 +32,12 @@ const teff_array_routines *teff_arrays_for(teff_kind kind) {
     return all[kind];
 }
 
+const teff_run_routines *teff_runs_for(teff_kind kind) {
+#define RUNS(kind) &teff_runs_##kind,
+    static const teff_run_routines *const all[] = {TEFF_KINDS(RUNS)};
+    return all[kind];
+}
+
 const teff_word_routines *teff_words_for(teff_kind kind) {
 #define WORDS(kind) &teff_words_##kind,
     static const teff_word_routines *const all[] = {INTEGER_KINDS(WORDS)};

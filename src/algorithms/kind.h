@@ -67,12 +67,21 @@ typedef struct teff_array_routines {
     teff_status (*extreme)(teff_range range, int64_t *position, const teff_query *query,
                            bool greatest);
     teff_status (*scan)(teff_range range, teff_strided to, teff_strided from, bool inclusive);
-    teff_status (*unique)(teff_range range, int64_t *kept, teff_strided to, teff_strided from);
-    teff_status (*sum_runs)(teff_range range, int64_t *count, teff_runs runs, teff_strided to,
-                            teff_strided values);
     teff_status (*histogram)(teff_range range, teff_int_1d_sum counts, const teff_query *query,
                              double low, double high);
 } teff_array_routines;
+
+/* Counts the runs that begin among `count` keys from `first` on. With `begins`, which has one byte
+ * more than that, lists them, and with `to` as well, copies their keys there from `place` on. */
+typedef int teff_lister(teff_strided keys, int64_t first, int count, uint8_t *begins,
+                        teff_strided to, int64_t place);
+
+typedef struct teff_run_routines {
+    teff_lister *list_begins;
+    teff_status (*unique)(teff_range all, int64_t *kept, teff_strided to, teff_strided from);
+    teff_status (*sum_runs)(teff_range all, int64_t *count, teff_runs runs, teff_strided to,
+                            teff_strided values);
+} teff_run_routines;
 
 /* For the integer kinds only. */
 typedef struct teff_word_routines {
@@ -100,10 +109,12 @@ typedef teff_status teff_sorter(const teff_sorting *sorting);
 
 #define TEFF_DECLARE_KIND(kind)                          \
     extern const teff_array_routines teff_arrays_##kind; \
+    extern const teff_run_routines teff_runs_##kind;     \
     extern const teff_word_routines teff_words_##kind;   \
     teff_sorter teff_sort_host_##kind, teff_sort_gpu_##kind;
 TEFF_KINDS(TEFF_DECLARE_KIND)
 
 const teff_array_routines *teff_arrays_for(teff_kind kind);
+const teff_run_routines *teff_runs_for(teff_kind kind);
 const teff_word_routines *teff_words_for(teff_kind kind);
 teff_sorter *teff_sorter_for(teff_kind kind, const struct teff_instance *space);

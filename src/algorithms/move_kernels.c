@@ -1,4 +1,6 @@
 /* The routines that rearrange elements of any type. */
+#include "core/targets.h"
+
 #include "algorithms/kind.h"
 #include <inttypes.h>
 
@@ -34,20 +36,28 @@ teff_status teff_array_rotate(teff_view view, int64_t first) {
     return reverse(view);
 }
 
-TEFF_REDUCE(bounds_of_integers, i, TEFF_MINMAX(int64_t), bounds, (teff_integers, in)) {
-    teff_minmax_update(bounds, teff_integer_at(in, i));
+/* Read as unsigned, a negative number is the largest. */
+TEFF_REDUCE(largest_narrow, i, TEFF_MAX(uint32_t), largest, (teff_strided, in)) {
+    teff_max_update(largest, TEFF_ITEM(uint32_t, in, i));
+}
+TEFF_REDUCE(largest_wide, i, TEFF_MAX(uint64_t), largest, (teff_strided, in)) {
+    teff_max_update(largest, TEFF_ITEM(uint64_t, in, i));
 }
 
 teff_status teff_array_check_within(const char *caller, teff_space space, const teff_view *integers,
                                     int64_t end) {
-    TEFF_VALUE(TEFF_MINMAX(int64_t)) found;
-    TEFF_TRY(bounds_of_integers(teff_range(space, 0, teff_length(integers)), &found,
-                                teff_integers_of(integers)));
-    if (found.min >= 0 && found.max < end)
+    const teff_integers in = teff_integers_of(integers);
+    const teff_range all = teff_light_range(space, teff_length(integers));
+    uint64_t wide = 0;
+    uint32_t narrow = 0;
+    TEFF_TRY(in.is_wide ? largest_wide(all, &wide, in.items)
+                        : largest_narrow(all, &narrow, in.items));
+    const int64_t worst = in.is_wide ? (int64_t)wide : (int)narrow;
+    if (!all.end || (worst >= 0 && worst < end))
         return TEFF_OK;
     return teff_fail(TEFF_ERROR_ARGUMENT,
                      "%s: '%s' holds %" PRId64 ", which is outside [0, %" PRId64 ")", caller,
-                     teff_view_name(integers), found.min < 0 ? found.min : found.max, end);
+                     teff_view_name(integers), worst, end);
 }
 
 teff_status teff_array_launch_gather(const teff_view *to, const teff_view *from,

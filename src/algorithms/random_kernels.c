@@ -1,4 +1,6 @@
 /* Filling views with random numbers. */
+#include "core/targets.h"
+
 #include "core/arithmetic.h"
 #include "view/view.h"
 #include <teff/kernel.h>

@@ -28,10 +28,14 @@ typedef struct test {
     const void *context;
 } test;
 
-static teff_status apply(teff_range range, int64_t *result, const void *context) {
-    const test *const t = context;
+static teff_status apply(teff_range range, void *result, const test *t) {
+    range.chunk = 0; /* the predicate may be slow */
     return t->run(&(teff_selection){.how = t->how, .range = range, .result = result, .from = t->in},
                   t->context);
+}
+
+static teff_status find(teff_range range, uint32_t *mark, const void *t) {
+    return apply(range, mark, t);
 }
 
 int64_t teff_array_search_if(teff_search how, teff_view view, teff_runner *run,
@@ -40,7 +44,7 @@ int64_t teff_array_search_if(teff_search how, teff_view view, teff_runner *run,
         return -1;
     const test t = {how, teff_strided_of(&view), run, context};
     int64_t result;
-    return (how == TEFF_SEARCH_FIND ? teff_array_find(teff_positions(&view), apply, &t, &result)
+    return (how == TEFF_SEARCH_FIND ? teff_array_find(teff_positions(&view), find, &t, &result)
                                     : apply(teff_positions(&view), &result, &t))
                ? -1
                : result;

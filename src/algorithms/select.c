@@ -6,16 +6,12 @@ int64_t teff_array_copy_if(teff_view to, teff_view from, teff_runner *run, const
     if (TEFF_ARRAY_BEGIN(caller, true, &to, &from) || teff_array_check_apart(caller, &to, &from))
         return -1;
     int64_t count;
-    teff_selection s = {TEFF_SEARCH_COUNT,
-                        teff_range(to.head.space, 0, teff_length(&from)),
-                        &count,
-                        teff_strided_of(&from),
-                        teff_strided_of(&to),
-                        {NULL, 0}};
+    teff_selection s = {TEFF_SEARCH_COUNT, teff_range(to.head.space, 0, teff_length(&from)), &count,
+                        teff_strided_of(&from), teff_strided_of(&to)};
     if (teff_length(&to) < teff_length(&from) &&
         (run(&s, context) || teff_array_check_room(caller, &to, count)))
         return -1;
-    s.how = TEFF_SEARCH_SELECT;
+    s.how = TEFF_SEARCH_KEEP;
     return run(&s, context) ? -1 : count;
 }
 
@@ -37,21 +33,15 @@ int64_t teff_array_partition(teff_view view, bool remove, teff_runner *run, cons
     TEFF_SCOPED const teff_view room = room_to_keep(&view, remove);
     if (!room.head.space)
         return -1;
-    /* In a partition, the elements that do not match fill the room from its end. */
     const int64_t length = teff_length(&view);
-    const teff_view backward = teff_array_part(&room, length - 1, length, -1);
-    int64_t matches;
-    teff_selection s = {TEFF_SEARCH_SELECT, teff_positions(&view),
-                        &matches,           teff_strided_of(&view),
-                        {NULL, 0},          teff_strided_of(remove ? &room : &backward)};
-    if (!remove)
-        s.yes = teff_strided_of(&room);
-    if (run(&s, context))
+    int64_t first;
+    if (run(&(teff_selection){remove ? TEFF_SEARCH_DROP : TEFF_SEARCH_PARTITION,
+                              teff_range(view.head.space, 0, length), &first,
+                              teff_strided_of(&view), teff_strided_of(&room)},
+            context) ||
+        put_back(&view, 0, teff_array_part(&room, 0, first, 1)))
         return -1;
-    const int64_t first = remove ? length - matches : matches;
-    return put_back(&view, 0, teff_array_part(&room, 0, first, 1)) ||
-                   (!remove &&
-                    put_back(&view, first, teff_array_part(&backward, 0, length - first, 1)))
+    return !remove && put_back(&view, first, teff_array_part(&room, length - 1, length - first, -1))
                ? -1
                : first;
 }
@@ -64,7 +54,7 @@ int64_t teff_array_unique(teff_view view, teff_type type) {
     TEFF_SCOPED const teff_view room = room_to_keep(&view, true);
     int64_t kept;
     return !room.head.space ||
-                   teff_arrays_for(number.kind)
+                   teff_runs_for(number.kind)
                        ->unique(teff_positions(&view), &kept, teff_strided_of(&room),
                                 teff_strided_of(&view)) ||
                    put_back(&view, 0, teff_array_part(&room, 0, kept, 1))

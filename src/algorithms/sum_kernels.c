@@ -39,8 +39,8 @@ static teff_status reduce_by_key(const teff_view *const views[5], teff_type key_
     sums_here.head.space = to_keys->head.space;
     TEFF_TRY(teff_number_of(caller, to_keys, key_type, &key));
     TEFF_TRY(summand_of(caller, &sums_here, value_type, &value));
-    const teff_array_routines *const typed = teff_arrays_for(value.kind);
-    const teff_range all = teff_range(to_keys->head.space, 0, teff_length(keys));
+    const teff_run_routines *const typed = teff_runs_for(value.kind);
+    const teff_range all = teff_light_range(to_keys->head.space, teff_length(keys));
     teff_runs runs = {teff_strided_of(keys), {NULL, 0}, key.kind};
     if (min64(teff_length(to_keys), teff_length(to_sums)) < all.end) {
         TEFF_TRY(typed->sum_runs(all, count, runs, runs.to, teff_strided_of(values)));

@@ -1,3 +1,5 @@
+#include "core/targets.h"
+
 #include "algorithms/array.h"
 #include "core/arithmetic.h"
 #include <inttypes.h>

@@ -21,12 +21,3 @@ static inline size_t round_up(size_t size, size_t multiple) {
 static inline bool overlap(const void *a, const void *b, size_t bytes) {
     return (uintptr_t)a - (uintptr_t)b < bytes || (uintptr_t)b - (uintptr_t)a < bytes;
 }
-
-/* Compiles a function of the library for each width of vector, to be chosen at load time. Under
- * ThreadSanitizer the chooser would run before its runtime has started. */
-#if defined(__x86_64__) && !defined(TEFF_DEVICE_PASS) && !defined(TEFF_ONE_TARGET)
-#define TEFF_WIDEST_VECTORS \
-    __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
-#define TEFF_WIDEST_VECTORS
-#endif

@@ -5,7 +5,6 @@
 #include <teff/detail/misuse.h>
 #include <teff/detail/operations.h>
 
-#define BOXU 1
 enum {
     TEFF_WARP = 32,
     TEFF_BLOCK = 256,         /* small enough to launch with any number of registers */
@@ -87,8 +86,8 @@ TEFF_INLINE size_t teff_gpu_team_shared_bytes(int threads) {
 
 /* A for over a range has a thread for each iteration. */
 TEFF_INLINE bool teff_gpu_unrolls(const teff_loop *loop, unsigned traits) {
-    return (loop->pattern != TEFF_PATTERN_FOR || (loop->rank > 1 && BOXU)) &&
-           !(traits & TEFF_TRAIT_HEAVY) && !teff_gpu_is_wide(&loop->reducer);
+    return (loop->pattern != TEFF_PATTERN_FOR || loop->rank > 1) && !(traits & TEFF_TRAIT_HEAVY) &&
+           !teff_gpu_is_wide(&loop->reducer);
 }
 
 /* A scatter view's cache in shared memory: a 32-bit tag for each line, then the lines. */

@@ -17,6 +17,7 @@
 
 enum {
     MOST_COPY_BYTES = 1 << 30, /* for all the copies of one scatter view */
+    HEAP_BYTES = 128 << 10,    /* copies up to this size are cheaper to zero than to map */
     BLOCK = 256,               /* bytes that are checked for updates together */
     STRIP = 16 << 10 /* of the target, which stays in cache while each copy is joined into it */
 };
@@ -160,6 +161,27 @@ teff_status teff_scatter_merge(state *s) {
     return forget_uses(teff_range(space, 0, 1), s);
 }
 
+static char *new_copies(size_t bytes) {
+    if (bytes <= HEAP_BYTES) {
+        char *const copies = aligned_alloc(BLOCK, bytes);
+        return copies ? memset(copies, 0, bytes) : NULL;
+    }
+    char *const copies =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (copies == MAP_FAILED)
+        return NULL;
+    madvise(copies, bytes,
+            MADV_NOHUGEPAGE); /* the huge zero page is too large for a core's own cache */
+    return copies;
+}
+
+static void free_copies(char *copies, size_t bytes) {
+    if (bytes <= HEAP_BYTES)
+        free(copies);
+    else if (copies)
+        munmap(copies, bytes);
+}
+
 static void destroy(void *pointer, void *unused) {
     (void)unused;
     state *const s = pointer;
@@ -172,8 +194,7 @@ static void destroy(void *pointer, void *unused) {
         teff_instances_fence(s->root); /* at once, since the copies are going */
         merge_strips(teff_range(s->root, 0, divide_up(bytes_of(s), STRIP)), s);
     }
-    if (s->copies)
-        munmap(s->copies, (size_t)s->copy_count * s->stride);
+    free_copies(s->copies, (size_t)s->copy_count * s->stride);
     teff_owner_release(s->target.head.owner);
     free(s);
 }
@@ -202,20 +223,15 @@ static teff_status check_request(const teff_view *target, teff_scatter_strategy 
 static state *make_state(teff_scatter_head head, const teff_view *target, int copy_count,
                          size_t stride) {
     const size_t bytes = (size_t)copy_count * stride;
-    char *const copies =
-        bytes ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-              : NULL;
-    state *const s = copies == MAP_FAILED ? NULL : calloc(1, sizeof *s + (size_t)copy_count);
+    char *const copies = bytes ? new_copies(bytes) : NULL;
+    state *const s = bytes && !copies ? NULL : calloc(1, sizeof *s + (size_t)copy_count);
     if (!s) {
-        if (copies && copies != MAP_FAILED)
-            munmap(copies, bytes);
+        free_copies(copies, bytes);
         teff_fail(TEFF_ERROR_MEMORY,
                   "teff_scatter_new: the host does not have %zu bytes for copies of '%s'", bytes,
                   teff_view_name(target));
         return NULL;
     }
-    if (copies) /* the huge zero page is too large for a core's own cache */
-        madvise(copies, bytes, MADV_NOHUGEPAGE);
     *s = (state){head,
                  teff_view_retained(*target),
                  target->head.space->root,

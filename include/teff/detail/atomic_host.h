@@ -12,7 +12,7 @@ TEFF_API void teff_atomic_wait_for(bool *lock);
 /* Asks for a line to write to. Unlike a load, this does not wait for earlier locked instructions,
  * and takes the line from another core in one trip. Older x86-64 processors ignore it. */
 TEFF_INLINE void teff_prefetch_to_write(const void *address) {
-#if defined(__x86_64__) && !defined(NOPF)
+#if defined(__x86_64__)
     __asm__ volatile("prefetchw (%0)" ::"r"(address));
 #else
     __builtin_prefetch(address, 1);

@@ -10,6 +10,11 @@
 #include <teff/detail/preprocessor.h>
 #include <teff/shared.h>
 
+/* The library sets this for its own kernels, which are built for no particular processor. */
+#ifndef TEFF_HOST_RUNNER
+#define TEFF_HOST_RUNNER TEFF_CALLER
+#endif
+
 #define TEFF_FIELD_(c, x) TEFF_FIELD_OF_ x
 #define TEFF_FIELD_OF_(T, name) TEFF_VALUE_TYPE_OF(*(__typeof__(T) *)0) name;
 #define TEFF_PARAMETER_(c, x) TEFF_PARAMETER_OF_ x
@@ -85,7 +90,7 @@
     static const teff_loop name##_teff_loop = {                                                    \
         pattern, rank, teams, name##_teff_step, TEFF_REDUCER_FIELDS_ reducer};                     \
                                                                                                    \
-    TEFF_CALLER void name##_teff_run(const void *teff_given, const teff_piece *teff_work) {        \
+    TEFF_HOST_RUNNER void name##_teff_run(const void *teff_given, const teff_piece *teff_work) {        \
         const name##_teff_args teff_args = *(const name##_teff_args *)teff_given;                  \
         TEFF_DECLARE_LANES(teff_lanes, teff_rest, name##_teff_value);                              \
         teff_host_run(&name##_teff_loop, &teff_args, teff_work, teff_lanes, teff_rest);            \

@@ -1,6 +1,8 @@
 /* The kind of element that this file is being compiled for, which the macro KIND names. */
 #pragma once
 
+#include "core/targets.h"
+
 #include "algorithms/kind.h"
 #include <teff/detail/atomic_job.h>
 
@@ -27,6 +29,7 @@ typedef TEFF_PP_SECOND(TRAITS) code;
 #define KERNEL(name) TEFF_HOST_ONLY(name)
 #endif
 
+#define SAME(a, b) TEFF_BY_TYPE(TEFF_REAL_TYPES, teff_same_, a)(a, b)
 #define ITEM(strided, i) TEFF_ITEM(element, strided, i)
 
 /* x87's long double is padded. */

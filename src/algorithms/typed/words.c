@@ -15,7 +15,7 @@ TEFF_FOR(reverse_records, i, (teff_records, r), (int64_t, last)) {
 }
 
 static teff_status reverse(teff_range all, teff_records r) {
-    const teff_range half = teff_range(all.space, 0, all.end / 2);
+    const teff_range half = teff_range(all.space, 0, all.end / 2, .chunk = all.chunk);
     if (r.stride == 1 && r.words == 1)
         return reverse_words(half, r.data, (element *)r.data + all.end - 1);
     return reverse_records(half, r, all.end - 1);
@@ -30,4 +30,15 @@ TEFF_FOR(gather_records, i, (teff_records, to), (teff_records, from), (teff_inte
         target[k] = source[k];
 }
 
-const teff_word_routines OF_KIND(teff_words_) = {reverse, gather_records};
+TEFF_FOR(gather_words, i, (element *, to), (const element *, from), (teff_integers, positions)) {
+    to[i] = from[teff_integer_at(positions, i)];
+}
+
+static teff_status gather(teff_range range, teff_records to, teff_records from,
+                          teff_integers positions) {
+    if (to.stride == 1 && from.stride == 1)
+        return gather_words(range, to.data, from.data, positions);
+    return gather_records(range, to, from, positions);
+}
+
+const teff_word_routines OF_KIND(teff_words_) = {reverse, gather};

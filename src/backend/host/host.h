@@ -11,6 +11,7 @@ teff_status teff_host_fence(teff_space space);
 
 teff_status teff_host_allocate(teff_allocation *allocation, bool zero);
 teff_status teff_host_release(const teff_allocation *allocation);
+void teff_host_drop_spares(void);
 teff_status teff_host_copy(teff_space space, void *to, const void *from, size_t bytes, bool wait);
 
 teff_status teff_threads_split(teff_space instance, teff_space parent, const void *how);

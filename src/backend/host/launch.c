@@ -297,7 +297,8 @@ static teff_status reserve_scratch(const launch *l, sweep *s) {
 }
 
 teff_status teff_host_launch(teff_space space, const teff_job *job, bool plain_scan) {
-    const launch l = {space->state, teff_pool_enter(space->state), job};
+    const int threads = teff_pool_enter(space->state);
+    const launch l = {space->state, job->chunk >= job->count ? 1 : threads, job};
     teff_status status = TEFF_OK;
     if (job->count > 0) {
         teff_tiling tiling;

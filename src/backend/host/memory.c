@@ -1,5 +1,6 @@
 /* Host memory: huge pages, and first touch by the threads that will use them. */
 #include "backend/host/host.h"
+#include "backend/host/spares.h"
 #include "core/arithmetic.h"
 
 #include <stdlib.h>
@@ -10,7 +11,8 @@
 enum {
     PAGE = 4096, /* no Linux has smaller ones */
     HUGE_PAGE = 2 << 20,
-    MAPPED_BYTES = 32 << 20,    /* malloc reuses smaller blocks, and that beats faulting pages in */
+    MAPPED_BYTES = 32 << 20,    /* smaller blocks would waste too much of their huge pages */
+    SPARE_BYTES = 128 << 10,    /* malloc reuses smaller blocks well */
     PARALLEL_BYTES = 256 << 10, /* less is faster on one thread */
     STRIP = 32 << 10,
     /* Arrays that all start on a huge page would compete for the same cache sets. */
@@ -92,9 +94,21 @@ static char *from_heap(size_t bytes) {
     return start;
 }
 
+static void dispose(teff_block block) {
+    if (block.bytes >= MAPPED_BYTES)
+        munmap(mapping_of(block.start), mapped_length(block.bytes));
+    else
+        free(block.start);
+}
+
+void teff_host_drop_spares(void) { teff_spares_take(0, dispose); }
+
 teff_status teff_host_allocate(teff_allocation *allocation, bool zero) {
     const size_t bytes = allocation->bytes;
-    char *const start = allocation->start = bytes >= MAPPED_BYTES ? map(bytes) : from_heap(bytes);
+    char *const spare = bytes >= SPARE_BYTES ? teff_spares_take(bytes, dispose) : NULL;
+    char *const start = allocation->start = spare                   ? spare
+                                            : bytes >= MAPPED_BYTES ? map(bytes)
+                                                                    : from_heap(bytes);
     if (!start)
         return teff_fail(TEFF_ERROR_MEMORY,
                          "cannot allocate '%s': the host does not have %zu bytes",
@@ -102,7 +116,7 @@ teff_status teff_host_allocate(teff_allocation *allocation, bool zero) {
     if (!zero)
         return TEFF_OK;
     bulk b = {.action = ZERO, .to = start, .bytes = bytes};
-    if (bytes >= MAPPED_BYTES)
+    if (bytes >= MAPPED_BYTES && !spare)
         b = (bulk){.action = TOUCH,
                    .to = mapping_of(start),
                    .bytes = (size_t)(start + bytes - mapping_of(start))};
@@ -114,8 +128,8 @@ teff_status teff_host_allocate(teff_allocation *allocation, bool zero) {
 
 teff_status teff_host_release(const teff_allocation *allocation) {
     teff_host_fence(allocation->space);
-    if (allocation->bytes >= MAPPED_BYTES)
-        munmap(mapping_of(allocation->start), mapped_length(allocation->bytes));
+    if (allocation->bytes >= SPARE_BYTES)
+        teff_spares_give((teff_block){allocation->start, allocation->bytes}, dispose);
     else
         free(allocation->start);
     return TEFF_OK;

@@ -13,7 +13,10 @@ teff_opening teff_host_open(teff_space space, teff_cpus cpus) {
     return TEFF_BROKEN;
 }
 
-void teff_host_close(teff_space space) { teff_pool_destroy(space->state); }
+void teff_host_close(teff_space space) {
+    teff_host_drop_spares();
+    teff_pool_destroy(space->state);
+}
 
 void teff_host_forked(teff_space space) { teff_pool_forked(space->state); }
 
