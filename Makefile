@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 build = MAKEFLAGS= cmake --build "$(BUILD)" --parallel $(JOBS) --target
 
-.PHONY: all run test bench bench-build bundle install clean configure packages
+.PHONY: all run test bench bench-build bundle install package clean configure packages
 .NOTPARALLEL:
 
 all: configure
@@ -33,6 +33,10 @@ bundle: all
 install: configure
 	$(build) installable
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+package: configure
+	$(build) installable
+	cd "$(BUILD)" && cpack
 
 clean:
 	rm -rf "$(BUILD)"

@@ -15,6 +15,7 @@ need pkg-config command -v pkg-config
 need libhwloc-dev pkg-config --exists hwloc
 need libcmocka-dev pkg-config --exists cmocka
 need librandom123-dev has_header Random123/philox.h
+need libdlpack-dev has_header dlpack/dlpack.h
 need libpng-dev pkg-config --exists libpng
 
 has_llvm() {

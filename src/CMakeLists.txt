@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS core/*.c backend/host/*.c backend/serial/*.c backend/threads/*.c
-     view/*.c sharing/*.c algorithms/*.c containers/*.c)
+     view/*.c sharing/*.c algorithms/*.c containers/*.c tools/*.c interop/*.c)
 teff_drop_unavailable(sources)
 if(TEFF_HAS_GPU)
   add_subdirectory(compiler)
@@ -43,19 +43,44 @@ foreach(part ${parts} teff_plain)
   target_compile_options(${part} PRIVATE ${TEFF_STRICT_WARNINGS})
 endforeach()
 target_include_directories(teff_plain SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${HWLOC_INCLUDE_DIRS})
+target_compile_definitions(teff_plain PRIVATE TEFF_VERSION="${PROJECT_VERSION}"
+                           $<$<BOOL:${TEFF_NVTX_INCLUDE}>:TEFF_HAS_NVTX>)
 
-add_library(teff SHARED ${objects})
+# Both libraries are made of one object, which has the GPU code and keeps its internals local.
+set(linker "${CMAKE_C_COMPILER}")
+set(tools)
 if(TEFF_HAS_GPU)
-  teff_enable_gpu(teff --teff-runtime --teff-check --teff-keep-ptx)
+  set(linker "${TEFF_TEFFCC}" --teff-runtime --teff-check --teff-keep-ptx)
+  set(tools teffcc teff_device ${TEFF_BITCODE})
 endif()
+add_custom_command(OUTPUT teff.o DEPENDS ${objects} ${parts} teff_plain ${tools} VERBATIM COMMAND_EXPAND_LISTS
+                   COMMAND ${linker} -r -nostdlib ${objects} -o libteff.o
+                   COMMAND "${CMAKE_OBJCOPY}" --localize-hidden libteff.o teff.o)
+add_custom_target(teff_object DEPENDS teff.o)
+add_library(teff SHARED "${CMAKE_CURRENT_BINARY_DIR}/teff.o")
+add_library(teff_static STATIC "${CMAKE_CURRENT_BINARY_DIR}/teff.o")
 add_library(teff::teff ALIAS teff)
-set_target_properties(teff PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
-                      LIBRARY_OUTPUT_DIRECTORY "${TEFF_LIB_DIR}")
-target_include_directories(teff INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
-                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_include_directories(teff SYSTEM INTERFACE ${TEFF_HEADER_DIRS})
-# Without -ftree-vectorize, gcc -O2 skips every loop that needs an alias check or a remainder.
-target_compile_options(teff INTERFACE $<$<COMPILE_LANGUAGE:C>:-ftree-vectorize>)
-target_link_libraries(teff PRIVATE PkgConfig::HWLOC m Threads::Threads ${CMAKE_DL_LIBS})
+add_library(teff::static ALIAS teff_static)
+foreach(library teff teff_static)
+  add_dependencies(${library} teff_object)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME teff LINKER_LANGUAGE C
+                        LIBRARY_OUTPUT_DIRECTORY "${TEFF_LIB_DIR}" ARCHIVE_OUTPUT_DIRECTORY "${TEFF_LIB_DIR}")
+  target_include_directories(${library} INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_include_directories(${library} SYSTEM INTERFACE "$<BUILD_INTERFACE:${TEFF_HEADER_DIRS}>")
+  # Without -ftree-vectorize, gcc -O2 skips every loop that needs an alias check or a remainder.
+  target_compile_options(${library} INTERFACE $<$<COMPILE_LANGUAGE:C>:-ftree-vectorize>)
+  target_link_libraries(${library} PRIVATE ${HWLOC_LDFLAGS} m pthread ${CMAKE_DL_LIBS})
+endforeach()
+set_target_properties(teff PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(teff_static PROPERTIES EXPORT_NAME static)
 # Workers may be running, so the library must stay mapped.
 target_link_options(teff PRIVATE LINKER:-z,nodelete)
+
+teff_add_program(teff-info info/main.c)
+file(RELATIVE_PATH to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(teff-info PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${TEFF_BIN_DIR}" INSTALL_RPATH $ORIGIN/${to_lib})
+
+if(MPI_C_FOUND)
+  add_subdirectory(mpi)
+endif()

@@ -48,6 +48,11 @@ void need_teffcc(void) {
         skip();
 }
 
+void need_command(const char *command) {
+    if (strcmp(succeeds("{ %s; } >/dev/null 2>&1 || echo no", command), "") != 0)
+        skip();
+}
+
 const char *const *compilers(void) {
     static const char *const list[] = {TEFF_COMPILERS NULL};
     return list;

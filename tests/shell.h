@@ -16,6 +16,9 @@ __attribute__((format(printf, 1, 2))) const char *fails(const char *format, ...)
 /* Skips the test if teff was built without teffcc. */
 void need_teffcc(void);
 
+/* Skips the test unless the command succeeds. */
+void need_command(const char *command);
+
 /* The C compilers that are installed, up to a NULL. */
 const char *const *compilers(void);
 

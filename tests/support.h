@@ -17,6 +17,13 @@
 #define assert_non_null(pointer) \
     ((pointer) ? (void)0 : (_assert_true(0, #pointer, __FILE__, __LINE__), abort()))
 
+/* The start of a shell command. Open MPI has to be told that root and more ranks than cores are
+ * fine. */
+#define MPIEXEC                                                      \
+    "env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 " \
+    "OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_btl=self,vader "   \
+    "OMPI_MCA_btl_vader_single_copy_mechanism=none MPIEXEC_TIMEOUT=200 mpiexec"
+
 #define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
 #define TEST(name) static void name(void **state __attribute__((unused)))
 

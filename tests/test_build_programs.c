@@ -17,10 +17,13 @@ TEST(a_program_builds_without_warnings_at_every_level) {
 }
 
 TEST(every_header_compiles_alone) {
-    succeeds(
-        "for header in \"$SOURCE\"/include/teff/*.h; do echo \"#include <teff/${header##*/}>\" | "
-        "'%s' -Wall -Werror -fsyntax-only $(pkg-config --cflags teff) -x c -; done",
-        compilers()[0]);
+    succeeds("for header in \"$SOURCE\"/include/teff/*.h; do name=${header##*/} cc='%s'; case "
+             "$name in mpi.h) cc=mpicc;; esac; "
+             "case $name in mpi.h | random.h | dlpack.h) [ -e \"$BUILD/tests/test_${name%%.h}\" ] "
+             "|| continue;; esac; "
+             "echo \"#include <teff/$name>\" | \"$cc\" -Wall -Werror -fsyntax-only $(pkg-config "
+             "--cflags teff) -x c -; done",
+             compilers()[0]);
 }
 
 TEST(loops_and_reductions_vectorise) {
@@ -78,6 +81,10 @@ static const struct {
      "a span for each dimension"},
     {"void f(teff_int_2d v) { teff_view_slice(teff_int_1d, v, 1, 2); }", "its number of spans"},
     {"void f(teff_int_2d_const v) { teff_view_slice(teff_int_0d, v, 1, 2); }", "must be const"},
+    {"#include <teff/sort.h>\nvoid f(teff_int_2d v) { teff_sort(v); }", "a view of rank 1"},
+    {"#include <teff/algorithm.h>\nTEFF_PREDICATE(p, float, x) { return x > 0; }\nvoid "
+     "f(teff_int_1d v) { teff_count_if(v, p()); }",
+     "another type of element"},
     {"TEFF_VIEW_TYPE(v, int, 9);", "rank is 0 to 8"},
     {"void f(teff_space s) { teff_box(s, (0, 0), (1, 1, 1)); }", "as many ends as begins"},
 };

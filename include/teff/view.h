@@ -11,21 +11,21 @@
 #include <teff/shared.h>
 
 /* Declares `name`; `name_const`, which the member as_const of a `name` gives; and `name_dual`. */
-#define TEFF_VIEW_TYPE(name, T, rank)                                                       \
-    _Static_assert((rank) >= 0 && (rank) <= TEFF_VIEW_MAX_RANK, "a view's rank is 0 to 8"); \
-    _Static_assert(_Alignof(T) <= 64, "a view's elements are aligned to at most 64 bytes"); \
-    __extension__ typedef struct name##_const {                                             \
-        TEFF_VIEW_MEMBERS_(const __typeof__(T), rank)                                       \
-    } name##_const;                                                                         \
-    __extension__ typedef union name {                                                      \
-        struct {                                                                            \
-            TEFF_VIEW_MEMBERS_(__typeof__(T), rank)                                         \
-        };                                                                                  \
-        name##_const as_const;                                                              \
-    } name;                                                                                 \
-    __extension__ typedef struct name##_dual {                                              \
-        name host, device;                                                                  \
-        int modified;                                                                       \
+#define TEFF_VIEW_TYPE(name, T, rank)                                                        \
+    TEFF_ASSERT_((rank) >= 0 && (rank) <= TEFF_VIEW_MAX_RANK, "a view's rank is 0 to 8");    \
+    TEFF_ASSERT_(__alignof__(T) <= 64, "a view's elements are aligned to at most 64 bytes"); \
+    __extension__ typedef struct name##_const {                                              \
+        TEFF_VIEW_MEMBERS_(const __typeof__(T), rank)                                        \
+    } name##_const;                                                                          \
+    __extension__ typedef union name {                                                       \
+        struct {                                                                             \
+            TEFF_VIEW_MEMBERS_(__typeof__(T), rank)                                          \
+        };                                                                                   \
+        name##_const as_const;                                                               \
+    } name;                                                                                  \
+    __extension__ typedef struct name##_dual {                                               \
+        name host, device;                                                                   \
+        int modified;                                                                        \
     } name##_dual
 
 /* teff_double_0d to teff_double_4d, and likewise for float, int and int64. */
@@ -103,8 +103,8 @@ typedef struct teff_view_options {
                                            "teff_interior_of takes a view of rank 2 to 6"))
 
 /* For generic code: any view as a teff_view, and back, with its rank and element size checked. */
-#define teff_view_erase(view)                                                        \
-    teff_view_erase_((const TEFF_VALUE_TYPE_OF(view)[]){view}, teff_view_rank(view), \
+#define teff_view_erase(view)                                                            \
+    teff_view_erase_(TEFF_LISTED_(TEFF_VALUE_TYPE_OF(view), view), teff_view_rank(view), \
                      sizeof *(view).data)
 #define teff_view_as(V, erased) \
     TEFF_RESTORE_(V, teff_view_expect(erased, TEFF_RANK_OF_(V), sizeof(TEFF_ELEMENT_OF_(V))))
@@ -121,7 +121,7 @@ TEFF_API teff_view teff_view_expect(teff_view view, int rank, size_t element_siz
 #define TEFF_VIEW_MAKE_(V, make, where, name, extents, ...)                                  \
     TEFF_RESTORE_(V, make(TEFF_PP_OPEN where, TEFF_RANK_OF_(V), sizeof(TEFF_ELEMENT_OF_(V)), \
                           TEFF_INTEGERS_(V, extents),                                        \
-                          &(teff_view_options){.label = (name), __VA_ARGS__}))
+                          TEFF_TEMPORARY_(teff_view_options, .label = (name), __VA_ARGS__)))
 
 TEFF_INLINE teff_view teff_view_laid_over(const void *data, int rank, const int64_t *extents) {
     teff_view view = {.rank = rank};

@@ -61,13 +61,11 @@ TEFF_API teff_status teff_view_replace(void *typed, int rank, size_t element_siz
             TEFF_REQUIRE_(TEFF_RANK_OF_(To) == TEFF_RANK_OF_(From),             \
                           "the two views must have the same rank")),            \
      view)
-#define TEFF_ELEMENT_VALUE_(V, ...) \
-    ((const TEFF_ELEMENT_OF_(V)[1]){__VA_ARGS__} + TEFF_REQUIRE_WRITABLE_(V))
-#define TEFF_GET_(V, ...)                                                                    \
-    (*(TEFF_ELEMENT_OF_(V) *)teff_view_read(teff_view_erase(TEFF_PP_FIRST(__VA_ARGS__)),     \
-                                            TEFF_INTEGERS_(V, TEFF_REST_(__VA_ARGS__)),      \
-                                            (union {                                         \
-                                                TEFF_VALUE_TYPE_OF(*((V *)0)->data) aligned; \
-                                                char bytes[sizeof(TEFF_ELEMENT_OF_(V))];     \
-                                            }){.bytes = {0}}                                 \
-                                                .bytes))
+#define TEFF_ELEMENT_VALUE_(V, ...)                                                         \
+    (TEFF_LISTED_(TEFF_ELEMENT_OF_(V), __VA_ARGS__) +                                       \
+     TEFF_REQUIRE_(TEFF_LENGTH_(TEFF_ELEMENT_OF_(V), __VA_ARGS__) == 1, "give one value") + \
+     TEFF_REQUIRE_WRITABLE_(V))
+#define TEFF_GET_(V, ...)                                                                \
+    (*(TEFF_ELEMENT_OF_(V) *)teff_view_read(teff_view_erase(TEFF_PP_FIRST(__VA_ARGS__)), \
+                                            TEFF_INTEGERS_(V, TEFF_REST_(__VA_ARGS__)),  \
+                                            TEFF_ROOM_FOR_(TEFF_VALUE_TYPE_OF(*((V *)0)->data))))

@@ -94,7 +94,7 @@ static void add_image_of_each(const command_line *line, units all, const char *n
 void link_program(const command_line *line) {
     const char *const output = line->output ? line->output : "a.out";
     strings objects = link_command(line, output);
-    if (find_option(line, "-r")) { /* a partial link passes the bitcode on */
+    if (find_option(line, "-r") && !line->is_runtime) { /* a partial link passes the bitcode on */
         add(&objects, "-o", output, NULL);
         run_or_exit(&objects);
         return;

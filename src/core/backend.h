@@ -68,6 +68,8 @@ struct teff_instance {
     const teff_backend *backend;
     void *state; /* NULL unless open */
     int concurrency;
+    int device;      /* a GPU's number */
+    unsigned number; /* 0 for a root, and different for each instance */
     teff_team_limits limits;
     teff_space root, next; /* an instance's first ancestor, or the space itself; and their list */
     int instances;         /* of a root, that are open */
@@ -75,6 +77,7 @@ struct teff_instance {
     struct teff_tokens *tokens; /* the global pool, once it has been asked for */
     bool tried;
     teff_opening opening;
+    char description[256];
     char missing[TEFF_MESSAGE_BYTES / 2];
 };
 
@@ -105,6 +108,12 @@ teff_status teff_instances_fence(const struct teff_instance *root);
 /* Whether teffcc linked GPU code into the program. */
 bool teff_program_has_gpu_code(void);
 bool teff_program_has_check_code(void);
+
+/* The default space's index for teff_known_space, whether or not it works. */
+int teff_default_index(void);
+
+/* Waits for every space and instance that is open. */
+teff_status teff_spaces_wait(void);
 
 /* For teff_init and teff_finalize. */
 teff_status teff_spaces_finish(void);

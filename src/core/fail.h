@@ -1,4 +1,4 @@
-/* Reporting errors from inside the library. */
+/* Reporting errors from inside the library, and from teff-mpi. */
 #pragma once
 
 #include <teff/error.h>
@@ -6,8 +6,9 @@
 enum { TEFF_MESSAGE_BYTES = 1024 };
 
 /* Aborts, or calls the handler and returns `status`. */
-__attribute__((format(printf, 2, 3), cold)) teff_status teff_report(teff_status status,
-                                                                    const char *format, ...);
+TEFF_API __attribute__((format(printf, 2, 3), cold)) teff_status teff_report(teff_status status,
+                                                                             const char *format,
+                                                                             ...);
 
 /* The same, in a form that lets compilers and analysers see that the result is a failure. */
 #define teff_fail(...) teff_failure(teff_report(__VA_ARGS__))
@@ -16,7 +17,7 @@ static inline teff_status teff_failure(teff_status status) {
 }
 
 /* The status of this thread's latest failure, for a call that could only return NULL. */
-teff_status teff_last_failure(void);
+TEFF_API teff_status teff_last_failure(void);
 
 /* Returns from the caller if `call` fails. */
 #define TEFF_TRY(call)                    \

@@ -3,6 +3,7 @@
 #include "core/graph.h"
 #include "core/owner.h"
 
+#include "tools/tools.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -135,6 +136,18 @@ teff_status teff_graph_end(teff_graph *graph) {
                                               : choose_order(graph);
 }
 
+static teff_status replay(teff_graph *graph) {
+    teff_space space = graph->space;
+    if (graph->built)
+        return space->backend->launch_graph(graph);
+    for (int k = 0; k < graph->count; k++) {
+        const teff_task *const t = graph->nodes[graph->order[k]].task;
+        TEFF_TRY(t->job.kernel ? space->backend->launch(space, &t->job)
+                               : space->backend->copy(space, t->to, t->from, t->bytes, false));
+    }
+    return TEFF_OK;
+}
+
 teff_status teff_graph_launch(teff_graph *graph) {
     if (!graph || (!graph->order && !graph->built))
         return teff_fail(TEFF_ERROR_STATE,
@@ -147,14 +160,8 @@ teff_status teff_graph_launch(teff_graph *graph) {
     if (teff_is_recording(space))
         return teff_fail(TEFF_ERROR_STATE,
                          "teff_graph_launch: a graph cannot be recorded into another");
-    if (graph->built)
-        return space->backend->launch_graph(graph);
-    for (int k = 0; k < graph->count; k++) {
-        const teff_task *const t = graph->nodes[graph->order[k]].task;
-        TEFF_TRY(t->job.kernel ? space->backend->launch(space, &t->job)
-                               : space->backend->copy(space, t->to, t->from, t->bytes, false));
-    }
-    return TEFF_OK;
+    return TEFF_OBSERVED(replay(graph), .kind = TEFF_EVENT_FOR, .name = "teff_graph_launch",
+                         .space = space);
 }
 
 void teff_graph_free(teff_graph *graph) {

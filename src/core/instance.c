@@ -25,7 +25,10 @@ teff_space teff_instance_create(teff_space parent,
         teff_fail(TEFF_ERROR_MEMORY, "cannot make an instance: out of host memory");
         return NULL;
     }
+    static unsigned made;
     *instance = (struct teff_instance){.backend = parent->backend,
+                                       .device = parent->device,
+                                       .number = __atomic_add_fetch(&made, 1, __ATOMIC_RELAXED),
                                        .root = parent->root,
                                        .concurrency = parent->concurrency,
                                        .limits = parent->limits};

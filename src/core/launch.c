@@ -2,6 +2,7 @@
 #include "core/arithmetic.h"
 #include "core/graph.h"
 
+#include "tools/tools.h"
 #include <inttypes.h>
 
 static teff_status set_bounds(teff_job *job, int level, int dimension, int64_t begin, int64_t end) {
@@ -33,7 +34,9 @@ static teff_status submit(teff_space space, teff_job *job, void *result, int64_t
     if (!length)
         job->result = NULL;
     if (!teff_is_recording(space))
-        return space->backend->launch(space, job);
+        return TEFF_OBSERVED(space->backend->launch(space, job),
+                             .kind = (teff_event_kind)loop->pattern, .name = job->kernel->name,
+                             .space = space);
     if (job->result && !job->result_in_space)
         return teff_graph_refuse_wait(space, job->kernel->name);
     return teff_graph_record(teff_task_of_launch(job));

@@ -2,6 +2,7 @@
 #include "core/graph.h"
 #include "core/ledger.h"
 
+#include "tools/tools.h"
 #include <teff/instance.h>
 
 static const char *label_or_default(const char *label) { return label ? label : "(unnamed)"; }
@@ -32,8 +33,11 @@ void *teff_alloc_with(teff_space space, const char *label, size_t bytes,
         !allocation.space->backend->is_host)
         allocation.space->backend->fence(allocation.space);
     allocation.space = allocation.space->root;
-    if (teff_ledger_add(&allocation))
+    if (teff_ledger_add(&allocation)) {
+        if (teff_tools_on)
+            teff_tools_memory(&allocation, true);
         return allocation.start;
+    }
     allocation.space->backend->release(&allocation);
     teff_fail(TEFF_ERROR_MEMORY, "cannot allocate '%s': out of host memory", allocation.label);
     return NULL;
@@ -64,6 +68,10 @@ teff_status teff_free(teff_space space, void *pointer) {
     teff_ledger_entry entry;
     if (teff_recording && teff_ledger_find(pointer, &entry) && entry.allocation.start == pointer)
         return teff_graph_keep(free_later, pointer, space->root);
+    if (teff_tools_on && teff_ledger_find(pointer, &entry) && entry.allocation.start == pointer) {
+        entry.allocation.label = teff_label_of(pointer); /* whole */
+        teff_tools_memory(&entry.allocation, false);
+    }
     TEFF_TRY(teff_ledger_remove(__func__, pointer, &entry));
     teff_space owner = entry.allocation.space;
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): teff_space_check refuses NULL
@@ -110,7 +118,9 @@ static teff_status copy(teff_space space, void *to, const void *from, size_t byt
 teff_status teff_copy(teff_space space, void *to, const void *from, size_t bytes) {
     TEFF_TRY(teff_space_check(space, __func__));
     TEFF_TRY(teff_graph_refuse_wait(space, __func__));
-    return bytes ? copy(space, to, from, bytes, true) : space->backend->fence(space);
+    return bytes ? TEFF_OBSERVED(copy(space, to, from, bytes, true), TEFF_EVENT_COPY, "teff_copy",
+                                 space, to, from, .bytes = bytes)
+                 : space->backend->fence(space);
 }
 
 teff_status teff_copy_async(teff_space space, void *to, const void *from, size_t bytes) {
@@ -118,5 +128,7 @@ teff_status teff_copy_async(teff_space space, void *to, const void *from, size_t
     if (overlap(to, from, bytes))
         return teff_fail(TEFF_ERROR_ARGUMENT,
                          "teff_copy_async: the two sides overlap; use teff_copy");
-    return bytes ? copy(space, to, from, bytes, false) : TEFF_OK;
+    return bytes ? TEFF_OBSERVED(copy(space, to, from, bytes, false), TEFF_EVENT_COPY,
+                                 "teff_copy_async", space, to, from, .bytes = bytes)
+                 : TEFF_OK;
 }

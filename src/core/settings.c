@@ -67,6 +67,45 @@ static teff_status parse_seed(teff_settings *settings, const char *source, const
     return parse_number(source, text, "the seed", 0, INT_MAX, &settings->seed);
 }
 
+/* Copies a part of the text, without the blanks round it. */
+static teff_status take_part(const char *source, const char *text, size_t length,
+                             char part[PATH_MAX]) {
+    const char *const start = skip_blanks(text), *end = text + length;
+    while (end > start && isspace((unsigned char)end[-1]))
+        end--;
+    if (end - start >= PATH_MAX)
+        return teff_fail(TEFF_ERROR_ARGUMENT, "%s: the value is over the limit of %d bytes", source,
+                         PATH_MAX - 1);
+    snprintf(part, PATH_MAX, "%.*s", end > start ? (int)(end - start) : 0, start);
+    return TEFF_OK;
+}
+
+/* A file's name takes the rest of the text, commas included. */
+static teff_status parse_profile(teff_settings *settings, const char *source, const char *text) {
+    for (size_t length; *text; text += length + (text[length] != '\0')) {
+        char word[PATH_MAX];
+        length = strcspn(text, ",=");
+        TEFF_TRY(take_part(source, text, length, word));
+        const bool is_trace = is_word(word, "trace"), has_file = text[length] == '=';
+        if (is_trace && has_file && *skip_blanks(text + length + 1))
+            return take_part(source, text + length + 1, strlen(text + length + 1), settings->trace);
+        if (has_file || !(is_trace || is_word(word, "table") || is_word(word, "nvtx") || !*word))
+            return teff_fail(TEFF_ERROR_ARGUMENT,
+                             "%s: '%s' is not understood; list any of table, nvtx, and trace or "
+                             "trace=FILE, with commas between",
+                             source, text);
+        settings->table |= is_word(word, "table");
+        settings->nvtx |= is_word(word, "nvtx");
+        if (is_trace)
+            strcpy(settings->trace, "teff-trace.json");
+    }
+    return TEFF_OK;
+}
+
+static teff_status parse_connector(teff_settings *settings, const char *source, const char *text) {
+    return take_part(source, text, strcspn(text, ";"), settings->connector);
+}
+
 typedef struct setting {
     const char *variable, *flag;
     teff_status (*parse)(teff_settings *settings, const char *source, const char *text);
@@ -77,8 +116,14 @@ static const setting known[] = {
     {"TEFF_THREADS", "--teff-threads", parse_threads},
     {"TEFF_DEVICE", "--teff-device", parse_device},
     {"TEFF_SEED", "--teff-seed", parse_seed},
+    {"TEFF_PROFILE", "--teff-profile", parse_profile},
+    {"KOKKOS_TOOLS_LIBS", "--teff-tools-libs", parse_connector},
 };
 enum { SETTINGS = sizeof known / sizeof *known };
+
+const char *teff_settings_variable(int index) {
+    return index < SETTINGS ? known[index].variable : NULL;
+}
 
 static bool is_flag(const char *argument) {
     return !strncasecmp(argument, flag_prefix, strlen(flag_prefix));
@@ -99,7 +144,7 @@ static teff_status find_values(int count, char *const *argv, const char *value[S
         if (s == SETTINGS)
             return teff_fail(TEFF_ERROR_ARGUMENT,
                              "unknown flag '%s'; the flags are --teff-space, --teff-threads, "
-                             "--teff-device and --teff-seed",
+                             "--teff-device, --teff-seed, --teff-profile and --teff-tools-libs",
                              argv[k]);
         if (k + words_of(argv[k]) > count)
             return teff_fail(TEFF_ERROR_ARGUMENT, "%s needs a value", known[s].flag);
@@ -128,7 +173,7 @@ teff_status teff_settings_read(teff_settings *settings, int *argc, char **argv) 
         count++;
     const char *value[SETTINGS] = {NULL};
     TEFF_TRY(find_values(count, argv, value));
-    *settings = (teff_settings){.space = -1, .seed = 1};
+    *settings = (teff_settings){.space = -1, .device = -1, .seed = 1};
     for (int s = 0; s < SETTINGS; s++) {
         const char *const variable = getenv(known[s].variable);
         if (value[s])

@@ -2,6 +2,7 @@
 #include "core/graph.h"
 #include "core/settings.h"
 
+#include "tools/tools.h"
 #include <pthread.h>
 #include <stdlib.h>
 #include <teff/detail/image.h>
@@ -69,13 +70,14 @@ static teff_space require(int index) {
     return NULL;
 }
 
-teff_space teff_default_space(void) {
-    if (check_initialized(__func__))
-        return NULL;
+int teff_default_index(void) {
     if (teff_chosen.space >= 0)
-        return require(teff_chosen.space);
-    return require(teff_program_has_gpu_code() && try_open(&spaces[CUDA]) != TEFF_ABSENT ? CUDA
-                                                                                         : THREADS);
+        return teff_chosen.space;
+    return teff_program_has_gpu_code() && try_open(&spaces[CUDA]) != TEFF_ABSENT ? CUDA : THREADS;
+}
+
+teff_space teff_default_space(void) {
+    return check_initialized(__func__) ? NULL : require(teff_default_index());
 }
 
 teff_space teff_host_space(void) {
@@ -119,7 +121,8 @@ bool teff_space_is_host(teff_space space) {
 teff_status teff_fence(teff_space space) {
     TEFF_TRY(teff_space_check(space, __func__));
     TEFF_TRY(teff_graph_refuse_wait(space, __func__));
-    return space->backend->fence(space);
+    return TEFF_OBSERVED(space->backend->fence(space), .kind = TEFF_EVENT_FENCE,
+                         .name = "teff_fence", .space = space);
 }
 
 void teff_space_free_tokens(teff_space space) {
@@ -129,16 +132,23 @@ void teff_space_free_tokens(teff_space space) {
     space->tokens = NULL;
 }
 
-teff_status teff_spaces_finish(void) {
-    teff_recording = NULL;
+teff_status teff_spaces_wait(void) {
     teff_status first = teff_instances_fence(NULL);
-    teff_instances_close();
     for (int k = 0; k < SPACES; k++) {
-        const teff_status status = spaces[k].state ? teff_fence(&spaces[k]) : TEFF_OK;
+        const bool is_open = __atomic_load_n(&spaces[k].tried, __ATOMIC_ACQUIRE) && spaces[k].state;
+        const teff_status status = is_open ? spaces[k].backend->fence(&spaces[k]) : TEFF_OK;
         first = first ? first : status;
-        teff_space_free_tokens(&spaces[k]);
     }
     return first;
+}
+
+teff_status teff_spaces_finish(void) {
+    teff_recording = NULL;
+    const teff_status status = teff_spaces_wait();
+    teff_instances_close();
+    for (int k = 0; k < SPACES; k++)
+        teff_space_free_tokens(&spaces[k]);
+    return status;
 }
 
 void teff_spaces_close(void) {

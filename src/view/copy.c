@@ -1,5 +1,6 @@
 /* Copies between views: which space does the work, and what must be staged on the way. */
 #include "core/graph.h"
+#include "tools/tools.h"
 #include "view/view.h"
 
 #include <inttypes.h>
@@ -92,7 +93,10 @@ teff_status teff_view_transfer(teff_view to, teff_view from) {
         TEFF_TRY(teff_fence(to.head.space));
         TEFF_TRY(teff_fence(from.head.space));
     }
-    return idle ? TEFF_OK : copy(&to, &from);
+    return idle ? TEFF_OK
+                : TEFF_OBSERVED(copy(&to, &from), TEFF_EVENT_COPY, "teff_view_copy", to.head.space,
+                                to.data, from.data,
+                                .bytes = (size_t)teff_view_elements(to) * to.element_size);
 }
 
 teff_status teff_view_submit(teff_space space, teff_view to, teff_view from) {

@@ -5,7 +5,31 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+#include <teff/detail/cplusplus.h>
+#else
 #define TEFF_API __attribute__((visibility("default")))
+
+/* The type of an expression's value: no qualifiers, and arrays decayed to pointers. */
+#define TEFF_VALUE_TYPE_OF(expression) __typeof__((void)0, (expression))
+
+#define TEFF_ASSERT_ _Static_assert
+#define TEFF_AUTO_ __auto_type
+#define TEFF_SAME_TYPE_ __builtin_types_compatible_p
+
+/* A pointer to an object that lasts at least to the end of the statement, and to a list of them. */
+#define TEFF_TEMPORARY_(T, ...) (&(T){__VA_ARGS__})
+#define TEFF_NOTHING_ .data = NULL /* initialises a null view */
+#define TEFF_ROOM_FOR_(T)      \
+    (union {                   \
+        T aligned;             \
+        char bytes[sizeof(T)]; \
+    }){.bytes = {0}}           \
+        .bytes
+#define TEFF_LISTED_(T, ...) ((const T[]){__VA_ARGS__})
+#define TEFF_LENGTH_(T, ...) (sizeof((const T[]){__VA_ARGS__}) / sizeof(T))
+#endif
+
 #define TEFF_UNUSED __attribute__((unused))
 
 /* Only for functions that are always called by name: gcc -Og rejects an always-inline function
@@ -21,9 +45,6 @@
 #define TEFF_CALLEE static inline TEFF_UNUSED
 #define TEFF_CALLER static __attribute__((flatten, unused))
 #endif
-
-/* The type of an expression's value: no qualifiers, and arrays decayed to pointers. */
-#define TEFF_VALUE_TYPE_OF(expression) __typeof__((void)0, (expression))
 
 __extension__ typedef __int128 teff_int128;
 __extension__ typedef unsigned __int128 teff_uint128;

@@ -41,10 +41,8 @@ TEFF_INLINE void *teff_destination(bool is_kept, void *place, void *spare TEFF_U
 #ifdef TEFF_DEVICE_PASS
     return is_kept ? place : NULL;
 #else
-    uintptr_t mask = -(uintptr_t)is_kept;
-    __asm__("" : "+r"(mask));
-    void *const chosen = (void *)((uintptr_t)spare + (((uintptr_t)place - (uintptr_t)spare) &
-                                                      mask)); // NOLINT(performance-no-int-to-ptr)
+    __asm__("" : "+r"(place), "+r"(spare)); /* or working out the place would justify a branch */
+    void *const chosen = __builtin_expect_with_probability(is_kept, 1, 0.5) ? place : spare;
     if (!chosen)
         __builtin_unreachable();
     return chosen;

@@ -1,6 +1,7 @@
 /* Preprocessor plumbing. Trailing `~` arguments keep every `...` non-empty, as C11 asks. */
 #pragma once
 
+#include <teff/detail/base.h>
 #include <teff/detail/unique.h>
 
 #define TEFF_PP_CAT(a, b) TEFF_PP_CAT_(a, b)
@@ -82,8 +83,8 @@
 #define TEFF_PP_EACH_33(f, c, a, ...) f(c, a) TEFF_PP_EACH_32(f, c, __VA_ARGS__)
 
 /* An expression of value 0 that does not compile unless the condition holds. */
-#define TEFF_REQUIRE_(condition, message)   \
-    (__extension__({                        \
-        _Static_assert(condition, message); \
-        0;                                  \
+#define TEFF_REQUIRE_(condition, message) \
+    (__extension__({                      \
+        TEFF_ASSERT_(condition, message); \
+        0;                                \
     }))

@@ -54,30 +54,30 @@ TEFF_INLINE void *teff_view_restore_(void *typed, int rank, teff_view view) {
 #define TEFF_RANK_OF_(V) ((int)(sizeof(((V *)0)->dim) / sizeof(teff_dimension)))
 #define TEFF_ELEMENT_OF_(V) __typeof__(*((V *)0)->data)
 #define TEFF_RESTORE_(V, view) \
-    (*(V *)teff_view_restore_(&(V){.data = NULL}, TEFF_RANK_OF_(V), view))
-#define TEFF_IS_CONST_(V) \
-    __builtin_types_compatible_p(TEFF_ELEMENT_OF_(V) *, const TEFF_ELEMENT_OF_(V) *)
+    (*(V *)teff_view_restore_(TEFF_TEMPORARY_(V, TEFF_NOTHING_), TEFF_RANK_OF_(V), view))
+#define TEFF_IS_CONST_(V) TEFF_SAME_TYPE_(TEFF_ELEMENT_OF_(V) *, const TEFF_ELEMENT_OF_(V) *)
 
 #define TEFF_REQUIRE_WRITABLE_(V) \
     TEFF_REQUIRE_(!TEFF_IS_CONST_(V), "a const view cannot be written to")
-#define TEFF_REQUIRE_SAME_ELEMENT_(A, B)                                                  \
-    TEFF_REQUIRE_(__builtin_types_compatible_p(TEFF_ELEMENT_OF_(A), TEFF_ELEMENT_OF_(B)), \
+#define TEFF_REQUIRE_SAME_ELEMENT_(A, B)                                     \
+    TEFF_REQUIRE_(TEFF_SAME_TYPE_(TEFF_ELEMENT_OF_(A), TEFF_ELEMENT_OF_(B)), \
                   "the two views must have the same element type")
 
 /* A parenthesised list of integers, which may be empty, as an array of the view's rank. */
-#define TEFF_INTEGERS_(V, list)                                                           \
-    ((const int64_t[]){0, TEFF_PP_OPEN list} + 1 +                                        \
-     TEFF_REQUIRE_(sizeof((int64_t[]){0, TEFF_PP_OPEN list}) / 8 - 1 == TEFF_RANK_OF_(V), \
+#define TEFF_INTEGERS_(V, list)                                                         \
+    (TEFF_LISTED_(int64_t, 0, TEFF_PP_OPEN list) + 1 +                                  \
+     TEFF_REQUIRE_(TEFF_LENGTH_(int64_t, 0, TEFF_PP_OPEN list) - 1 == TEFF_RANK_OF_(V), \
                    "give one number for each dimension of the view"))
 
 TEFF_INLINE int64_t teff_view_checked_(const void *data, const teff_dimension *dim, int d,
                                        int64_t index, const char *file, int line) {
     if (__builtin_expect((uint64_t)index - (uint64_t)dim[d].begin >= (uint64_t)dim[d].extent, 0)) {
-        teff_report_misuse(&(teff_misuse){TEFF_MISUSE_INDEX,
-                                          line,
-                                          file,
-                                          data,
-                                          {d, index, dim[d].begin, dim[d].begin + dim[d].extent}});
+        const teff_misuse misuse = {TEFF_MISUSE_INDEX,
+                                    line,
+                                    file,
+                                    data,
+                                    {d, index, dim[d].begin, dim[d].begin + dim[d].extent}};
+        teff_report_misuse(&misuse);
         __builtin_abort(); /* there is no element to return */
     }
     return index;
@@ -111,10 +111,10 @@ TEFF_INLINE int64_t teff_view_checked_(const void *data, const teff_dimension *d
     (TEFF_REQUIRE_(TEFF_RANK_OF_(__typeof__(*v)) == TEFF_PP_COUNT(__VA_ARGS__) - 1, \
                    "give one index for each dimension of the view") +               \
      v->head.origin TEFF_PP_CAT(TEFF_TERMS_, TEFF_PP_COUNT(__VA_ARGS__))(v, __VA_ARGS__))
-#define TEFF_ADDRESS_(v, ...)                                \
-    __extension__({                                          \
-        const __auto_type v = &(TEFF_PP_FIRST(__VA_ARGS__)); \
-        v->data + TEFF_OFFSET_(v, __VA_ARGS__);              \
+#define TEFF_ADDRESS_(v, ...)                               \
+    __extension__({                                         \
+        const TEFF_AUTO_ v = &(TEFF_PP_FIRST(__VA_ARGS__)); \
+        v->data + TEFF_OFFSET_(v, __VA_ARGS__);             \
     })
 
 /* The arguments after the first, as a parenthesised list. */

@@ -143,6 +143,7 @@ static check *create(teff_space space) {
                              .processors = PROCESSORS,
                              .lock = PTHREAD_MUTEX_INITIALIZER},
                      .last = &c->first};
+    snprintf(space->description, sizeof space->description, "a GPU simulated on one thread");
     space->concurrency = TEFF_CHECK_BLOCKS * TEFF_BLOCK;
     space->limits = teff_gpu_team_limits(TEFF_CHECK_SHARED_BYTES);
     return c;

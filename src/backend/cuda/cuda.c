@@ -1,5 +1,6 @@
 /* The cuda space: opening and closing the GPU. */
 #include "backend/cuda/device.h"
+#include "core/ranks.h"
 #include "core/settings.h"
 
 #include <stdio.h>
@@ -65,7 +66,13 @@ static CUresult create_stream_and_pool(teff_cuda *cuda) {
 
 static bool start(teff_cuda *cuda, teff_space space) {
     static unsigned generations;
-    CUresult result = teff_cu.cuDeviceGet(&cuda->device, teff_chosen.device);
+    int count = 0;
+    CUresult result = teff_cu.cuDeviceGetCount(&count);
+    space->device = teff_chosen.device >= 0 ? teff_chosen.device
+                    : count                 ? teff_ranks_find().local % count
+                                            : 0;
+    if (!result)
+        result = teff_cu.cuDeviceGet(&cuda->device, space->device);
     cuda->major = attribute(cuda, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
     const int minor = attribute(cuda, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     if (!result && cuda->major * 10 + minor < OLDEST_GPU) {
@@ -79,12 +86,19 @@ static bool start(teff_cuda *cuda, teff_space space) {
         char cause[256];
         teff_cuda_describe(result, cause, sizeof cause);
         snprintf(space->missing, sizeof space->missing, "GPU %d cannot be opened: %s",
-                 teff_chosen.device, cause);
+                 space->device, cause);
         return false;
     }
     cuda->gpu.processors = attribute(cuda, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     cuda->reaches_pageable_memory = attribute(cuda, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
     cuda->generation = ++generations;
+    char name[128] = "";
+    size_t bytes = 0;
+    teff_cu.cuDeviceGetName(name, sizeof name, cuda->device);
+    teff_cu.cuDeviceTotalMem(&bytes, cuda->device);
+    snprintf(space->description, sizeof space->description,
+             "GPU %d of %d: %s, sm_%d%d, %d multiprocessors, %zu MiB", space->device, count, name,
+             cuda->major, minor, cuda->gpu.processors, bytes >> 20);
     cuda->shared_bytes = attribute(cuda, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     space->limits = teff_gpu_team_limits(cuda->shared_bytes);
     space->concurrency =

@@ -18,7 +18,8 @@
     f(cuFuncSetAttribute) f(cuEventCreate) f(cuEventRecord) f(cuEventDestroy)                     \
     f(cuStreamWaitEvent) f(cuGraphCreate) f(cuGraphDestroy) f(cuGraphAddKernelNode)               \
     f(cuGraphAddMemcpyNode) f(cuGraphAddEmptyNode) f(cuGraphInstantiateWithFlags)                 \
-    f(cuGraphLaunch) f(cuGraphExecDestroy)
+    f(cuGraphLaunch) f(cuGraphExecDestroy) f(cuDeviceGetCount) f(cuDeviceGetName)                  \
+    f(cuDeviceTotalMem)
 // clang-format on
 
 /* cuda.h maps some names to versioned ones. The members follow, and so do the symbols looked up. */

@@ -6,6 +6,11 @@ teff_opening teff_host_open(teff_space space, teff_cpus cpus) {
     enum { SCRATCH_BYTES = 1 << 30 };
     space->concurrency = cpus.threads;
     space->limits = (teff_team_limits){1, 1, {SCRATCH_BYTES, SCRATCH_BYTES}};
+    snprintf(space->description, sizeof space->description, "%d %s%s", cpus.threads,
+             cpus.threads == 1 ? "thread" : "threads",
+             cpus.bind_to   ? ", each bound to a processor"
+             : cpus.crowded ? ", on fewer processors"
+                            : "");
     space->state = teff_pool_create(space, cpus);
     if (space->state)
         return TEFF_OPENED;

@@ -1,22 +1,12 @@
 #include "backend/threads/cpus.h"
 
 #include "core/arithmetic.h"
+#include "core/ranks.h"
 #include "core/settings.h"
 
 #include <hwloc.h>
 #include <stdlib.h>
-
-/* How many ranks a launcher has started on this machine, as Open MPI, MPICH and MVAPICH say it. */
-static int local_ranks(void) {
-    static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
-                                            "MV2_COMM_WORLD_LOCAL_SIZE"};
-    for (size_t k = 0; k < sizeof variables / sizeof *variables; k++) {
-        const char *const text = getenv(variables[k]);
-        if (text)
-            return (int)clamp64(strtol(text, NULL, 10), 1, INT_MAX);
-    }
-    return 1;
-}
+#include <unistd.h>
 
 /* In topological order, so that neighbouring shares of a range share caches and memory. */
 static int *list_processors(hwloc_topology_t topology, hwloc_const_cpuset_t mask, int count) {
@@ -29,17 +19,40 @@ static int *list_processors(hwloc_topology_t topology, hwloc_const_cpuset_t mask
     return list;
 }
 
+/* Open MPI binds ranks for programs of one thread unless it is told otherwise. Such a rank moves to
+ * its share of the launcher's own processors. */
+static void take_share(teff_ranks ranks, hwloc_topology_t topology, hwloc_cpuset_t mask) {
+    hwloc_cpuset_t all = hwloc_bitmap_alloc(), share = hwloc_bitmap_alloc();
+    const int count =
+        all && share && !hwloc_get_proc_cpubind(topology, getppid(), all, HWLOC_CPUBIND_PROCESS)
+            ? hwloc_get_nbobjs_inside_cpuset_by_type(topology, all, HWLOC_OBJ_PU)
+            : 0;
+    int *const list = count >= ranks.locals && !hwloc_bitmap_isequal(all, mask)
+                          ? list_processors(topology, all, count)
+                          : NULL;
+    for (int k = 0, each = count / ranks.locals; list && k < each; k++)
+        hwloc_bitmap_set(share, (unsigned)list[ranks.local * each + k]);
+    if (list && !hwloc_set_cpubind(topology, share, HWLOC_CPUBIND_PROCESS))
+        hwloc_bitmap_copy(mask, share);
+    free(list);
+    hwloc_bitmap_free(all);
+    hwloc_bitmap_free(share);
+}
+
 static bool choose(teff_cpus *cpus, int requested, hwloc_topology_t topology, hwloc_cpuset_t mask) {
     hwloc_const_cpuset_t machine = hwloc_topology_get_topology_cpuset(topology);
     if (hwloc_get_cpubind(topology, mask, HWLOC_CPUBIND_PROCESS) ||
         hwloc_bitmap_and(mask, mask, machine) || hwloc_bitmap_iszero(mask))
         return false;
+    const teff_ranks ranks = teff_ranks_find();
+    if (ranks.bound_by_default)
+        take_share(ranks, topology, mask);
     const int in_mask = hwloc_bitmap_weight(mask);
     /* A launcher spreads ranks evenly, so this many of them have the same mask. */
     const int64_t sharers =
-        max64(1, (int64_t)local_ranks() * in_mask / hwloc_bitmap_weight(machine));
+        max64(1, (int64_t)ranks.locals * in_mask / hwloc_bitmap_weight(machine));
     const int quota = teff_cgroup_quota("/proc/self/cgroup", "/proc/self/mountinfo");
-    const int64_t limit = clamp64(min64(in_mask / sharers, quota ? quota / local_ranks() : in_mask),
+    const int64_t limit = clamp64(min64(in_mask / sharers, quota ? quota / ranks.locals : in_mask),
                                   1, TEFF_MAX_THREADS);
     *cpus = (teff_cpus){.threads = requested ? requested : (int)limit};
     cpus->crowded = cpus->threads > limit;

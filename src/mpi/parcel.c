@@ -1,0 +1,144 @@
+#include "mpi/parcel.h"
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <teff/runtime.h>
+
+teff_status teff_mpi_check_running(const char *caller) {
+    int started, finished;
+    MPI_Initialized(&started);
+    MPI_Finalized(&finished);
+    return started && !finished
+               ? TEFF_OK
+               : teff_fail(TEFF_ERROR_STATE, "%s: called before MPI_Init or after MPI_Finalize",
+                           caller);
+}
+
+teff_status teff_mpi_check(const char *caller, int code) {
+    if (code == MPI_SUCCESS)
+        return TEFF_OK;
+    char cause[MPI_MAX_ERROR_STRING];
+    int length;
+    MPI_Error_string(code, cause, &length);
+    return teff_fail(TEFF_ERROR_ARGUMENT, "%s: %s", caller, cause);
+}
+
+/* Open MPI and MPICH have this extension. Cray's MPICH is told by its own variable. */
+bool teff_mpi_takes_gpu_memory(void) {
+    int (*const query)(void) =
+        __extension__(int (*)(void)) dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
+    const char *const cray = getenv("MPICH_GPU_SUPPORT_ENABLED");
+    return query ? query() == 1 : cray && strcmp(cray, "1") == 0;
+}
+
+/* Pinned memory takes far longer to allocate than a message takes to send, so some is kept. */
+enum { KEPT = 16, MOST_KEPT_BYTES = 64 << 20 };
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static teff_view kept[KEPT];
+static bool is_hooked;
+
+static void drop_kept(void *context TEFF_UNUSED) {
+    for (int k = 0; k < KEPT; k++)
+        teff_owner_release(kept[k].head.owner);
+    memset(kept, 0, sizeof kept);
+    is_hooked = false;
+}
+
+static teff_view pinned_stage(teff_space space, int64_t bytes) {
+    teff_view found = {.data = NULL};
+    pthread_mutex_lock(&lock);
+    for (int k = 0; k < KEPT && !found.data; k++)
+        if (kept[k].head.space == space && kept[k].dim[0].extent >= bytes &&
+            kept[k].dim[0].extent / 2 <= bytes && teff_owner_count(kept[k].head.owner) == 1)
+            found = teff_view_retained(kept[k]);
+    pthread_mutex_unlock(&lock);
+    if (found.data)
+        return found;
+    found = teff_view_create(space, 1, 1, &bytes,
+                             &(teff_view_options){.label = "an MPI buffer",
+                                                  .memory = TEFF_MEMORY_PINNED,
+                                                  .uninitialized = true});
+    pthread_mutex_lock(&lock);
+    static int next;
+    if (found.data && bytes <= MOST_KEPT_BYTES &&
+        (is_hooked || (is_hooked = !teff_at_finalize(drop_kept, NULL)))) {
+        teff_owner_release(kept[next].head.owner);
+        kept[next] = teff_view_retained(found);
+        next = (next + 1) % KEPT;
+    }
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+/* Gives `view` the strides of a dense block, and says whether it had them. */
+static bool lay_out(teff_view *view, teff_layout order) {
+    bool was_dense = true;
+    int64_t stride = 1;
+    for (int level = 0; level < view->rank; level++) {
+        teff_dimension *const dim =
+            &view->dim[order == TEFF_COLUMN_MAJOR ? level : view->rank - 1 - level];
+        was_dense &= dim->extent == 1 || dim->stride == stride;
+        *dim = (teff_dimension){0, dim->extent, stride};
+        stride *= dim->extent;
+    }
+    return was_dense;
+}
+
+teff_status teff_parcel_open(teff_parcel *parcel, const char *caller, teff_view view,
+                             teff_layout order) {
+    *parcel = (teff_parcel){.view = view, .type = MPI_BYTE};
+    teff_space space = view.head.space;
+    if (!space)
+        return teff_fail(TEFF_ERROR_ARGUMENT,
+                         "%s: the view is null: it was never made, or has been released", caller);
+    const int64_t elements = teff_view_elements(view),
+                  bytes = elements * (int64_t)view.element_size;
+    if (elements > INT_MAX)
+        return teff_fail(TEFF_ERROR_ARGUMENT,
+                         "%s: the view has %" PRId64 " elements, and the limit of a message is %d",
+                         caller, elements, INT_MAX);
+    if (bytes > INT_MAX) {
+        TEFF_TRY(teff_mpi_check(
+            caller, MPI_Type_contiguous((int)view.element_size, MPI_BYTE, &parcel->type)));
+        MPI_Type_commit(&parcel->type);
+    }
+    parcel->count = (int)(bytes > INT_MAX ? elements : bytes);
+    const bool is_host = teff_space_is_host(space),
+               is_direct = is_host || (strcmp(teff_space_name(space), "cuda") == 0 &&
+                                       teff_mpi_takes_gpu_memory());
+    if (!bytes || (lay_out(&view, order) && (is_direct || view.head.memory == TEFF_MEMORY_PINNED)))
+        return TEFF_OK;
+    const teff_view block = is_direct
+                                ? teff_view_create(space, 1, 1, &bytes,
+                                                   &(teff_view_options){.label = "an MPI buffer",
+                                                                        .uninitialized = true})
+                                : pinned_stage(space, bytes);
+    if (!block.data)
+        return teff_last_failure();
+    parcel->stage = view;
+    parcel->stage.data = block.data;
+    parcel->stage.head = block.head;
+    return TEFF_OK;
+}
+
+void teff_parcel_close(teff_parcel *parcel) {
+    teff_owner_release(parcel->stage.head.owner);
+    if (parcel->count && parcel->type != MPI_BYTE)
+        MPI_Type_free(&parcel->type);
+}
+
+teff_status teff_parcel_check_size(const teff_parcel *parcel, const char *caller,
+                                   const MPI_Status *status) {
+    MPI_Count bytes;
+    TEFF_TRY(teff_mpi_check(caller, MPI_Get_elements_x(status, parcel->type, &bytes)));
+    const int64_t wanted = teff_view_elements(parcel->view) * (int64_t)parcel->view.element_size;
+    if (bytes == wanted || status->MPI_SOURCE == MPI_PROC_NULL)
+        return TEFF_OK;
+    return teff_fail(
+        TEFF_ERROR_ARGUMENT,
+        "%s: the message from rank %d has %lld bytes, but the view of '%s' has %" PRId64, caller,
+        status->MPI_SOURCE, (long long)bytes, teff_label_of(parcel->view.data), wanted);
+}
