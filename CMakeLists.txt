@@ -5,6 +5,7 @@ option(TEFF_GPU "Build teffcc and the cuda space, if LLVM and the CUDA toolkit a
 option(TEFF_MPI "Build teff-mpi, if MPI is found" ON)
 option(TEFF_TESTS "Build the tests, if cmocka is found" ${PROJECT_IS_TOP_LEVEL})
 option(TEFF_PROGRAMS "Build the examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+set(TEFF_SANITIZE "" CACHE STRING "Sanitizers for a build with TEFF_GPU off, as for -fsanitize")
 option(TEFF_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -12,6 +13,11 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(TEFF_SANITIZE)
+  add_compile_options(-fsanitize=${TEFF_SANITIZE} -fno-sanitize-recover=all -g1 -DTEFF_ONE_TARGET)
+  add_link_options(-fsanitize=${TEFF_SANITIZE})
+endif()
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)

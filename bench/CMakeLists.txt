@@ -11,7 +11,7 @@ add_custom_target(benchmarks)
 
 file(GLOB rows CONFIGURE_DEPENDS rows_*.c)
 teff_drop_unavailable(rows)
-list(APPEND rows ../examples/cg_solver.c ../examples/md_system.c)
+list(APPEND rows ../examples/cg_solver.c ../examples/md_system.c ../examples/two_stream_plasma.c)
 function(add_teff_rows name)
   teff_add_program(impl-${name} ${ARGN} main.c ${rows} $<TARGET_OBJECTS:bench_harness>)
   target_compile_options(impl-${name} PRIVATE ${TEFF_BENCH_FLAGS})

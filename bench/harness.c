@@ -30,6 +30,12 @@ static double now_us(void) {
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec * 1e-3;
 }
 
+static double loaded;
+
+__attribute__((constructor)) static void note_start(void) { loaded = now_us(); }
+
+void bench_since_start(void) { timer.median = now_us() - loaded; }
+
 void bench_register(const char *name, void (*row)(int64_t n)) {
     if (row_count == MOST_ROWS)
         abort();

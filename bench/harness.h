@@ -36,6 +36,9 @@ void bench_divide(int count);
 
 void bench_check(bool right);
 
+/* In place of BENCH_TIME: records the time since the program was loaded. */
+void bench_since_start(void);
+
 /* For a row that does not apply to the space. */
 void bench_skip(void);
 

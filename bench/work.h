@@ -117,3 +117,26 @@ enum { SPMV_LANES = 256, CG_ITERATIONS = 20, MD_STEPS = 4 };
 static inline int work_cg_converges(int side, double residual) {
     return residual < (side <= 16 ? 1e-3 : side / 20.0);
 }
+
+/* Mostly 0, so that every partial sum of floats is exact. */
+PORTABLE float work_sign(int64_t i) { return i % 1001 == 0 ? 1.0F : 0.0F; }
+
+static inline float work_signs_through(int64_t i) {
+    const int64_t ones = i / 1001 + 1;
+    return (float)ones;
+}
+
+typedef struct work_moments {
+    double count, sum, squares;
+} work_moments;
+
+PORTABLE work_moments work_moments_of(double x) {
+    const work_moments one = {1, x, x * x};
+    return one;
+}
+
+PORTABLE void work_add_moments(work_moments *into, work_moments next) {
+    into->count += next.count;
+    into->sum += next.sum;
+    into->squares += next.squares;
+}

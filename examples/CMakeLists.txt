@@ -21,7 +21,7 @@ endif()
 
 find_package(PNG QUIET)
 if(PNG_FOUND)
-  teff_add_program(two_stream two_stream.c)
+  teff_add_program(two_stream two_stream.c two_stream_plasma.c)
   target_link_libraries(two_stream PRIVATE PNG::PNG)
 else()
   message(STATUS "teff: the two_stream example:    no, libpng is missing")

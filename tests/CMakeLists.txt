@@ -18,6 +18,9 @@ target_compile_definitions(test_shell PRIVATE _GNU_SOURCE TEFF_HAS_GPU=$<BOOL:${
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 teff_drop_unavailable(sources)
+if(TEFF_SANITIZE) # the programs that these build would not have the sanitizers
+  list(FILTER sources EXCLUDE REGEX "/test_build_[^/]*$")
+endif()
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   if(name MATCHES "^test_build_") # these run compilers, so `make bundle` leaves them out
@@ -33,7 +36,7 @@ endif()
 if(TEFF_NVTX_INCLUDE)
   set(nvtx "${TEFF_NVTX_INCLUDE}")
 endif()
-target_compile_definitions(test_build_tools PRIVATE TEFF_NVTX_INCLUDE="${nvtx}")
+set_property(SOURCE test_build_tools.c PROPERTY COMPILE_DEFINITIONS TEFF_NVTX_INCLUDE="${nvtx}")
 
 target_sources(test_pool PRIVATE "${PROJECT_SOURCE_DIR}/src/backend/threads/cgroup.c")
 target_include_directories(test_pool PRIVATE "${PROJECT_SOURCE_DIR}/src")

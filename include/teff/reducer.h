@@ -6,19 +6,24 @@
 #include <teff/detail/reducers.h>
 
 /* For any arithmetic type. */
-#define TEFF_SUM(T) TEFF_BUILT_IN_(TEFF_ARITHMETIC_TYPES, T, T, teff_zero_, teff_sum_join_)
-#define TEFF_PROD(T) TEFF_BUILT_IN_(TEFF_ARITHMETIC_TYPES, T, T, teff_one_, teff_prod_join_)
+#define TEFF_SUM(T) \
+    TEFF_BUILT_IN_(TEFF_ARITHMETIC_TYPES, T, T, teff_zero_, teff_sum_join_, TEFF_OP_ADD)
+#define TEFF_PROD(T) \
+    TEFF_BUILT_IN_(TEFF_ARITHMETIC_TYPES, T, T, teff_one_, teff_prod_join_, TEFF_OP_MUL)
 
 /* For any type but the complex ones. Min and max start from infinity or the integer limit. */
-#define TEFF_MIN(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_highest_, teff_min_join_)
-#define TEFF_MAX(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_lowest_, teff_max_join_)
-#define TEFF_LAND(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_one_, teff_land_join_)
-#define TEFF_LOR(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_zero_, teff_lor_join_)
+#define TEFF_MIN(T) \
+    TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_highest_, teff_min_join_, TEFF_OP_MIN)
+#define TEFF_MAX(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_lowest_, teff_max_join_, TEFF_OP_MAX)
+#define TEFF_LAND(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_one_, teff_land_join_, 0)
+#define TEFF_LOR(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_zero_, teff_lor_join_, 0)
 
 /* For integers. */
-#define TEFF_BAND(T) TEFF_BUILT_IN_(TEFF_INTEGER_TYPES, T, T, teff_all_bits_, teff_band_join_)
-#define TEFF_BOR(T) TEFF_BUILT_IN_(TEFF_INTEGER_TYPES, T, T, teff_zero_, teff_bor_join_)
-#define TEFF_BXOR(T) TEFF_BUILT_IN_(TEFF_INTEGER_TYPES, T, T, teff_zero_, teff_bxor_join_)
+#define TEFF_BAND(T) \
+    TEFF_BUILT_IN_(TEFF_INTEGER_TYPES, T, T, teff_all_bits_, teff_band_join_, TEFF_OP_AND)
+#define TEFF_BOR(T) TEFF_BUILT_IN_(TEFF_INTEGER_TYPES, T, T, teff_zero_, teff_bor_join_, TEFF_OP_OR)
+#define TEFF_BXOR(T) \
+    TEFF_BUILT_IN_(TEFF_INTEGER_TYPES, T, T, teff_zero_, teff_bxor_join_, TEFF_OP_XOR)
 
 /* The value is { T min, max; }. */
 #define TEFF_MINMAX(T) TEFF_BUILT_IN_STRUCT_(T, teff_minmax_, teff_minmax_init_, teff_minmax_join_)

@@ -177,6 +177,8 @@ static const summary *walk_symbol(auditor *a, const frame *caller, LLVMValueRef 
         walk_function(a, &here, s);
         if (matches(source_name(symbol), "teff_team_vector_loop"))
             s->traits |= TEFF_TRAIT_LANES;
+        if (matches(source_name(symbol), "teff_keep_lean"))
+            s->traits |= TEFF_TRAIT_LEAN;
         if (ends_with(source_name(symbol), "_teff_step"))
             s->traits |= memory_traits(symbol);
     } else {

@@ -46,6 +46,33 @@ static const char *ptx_name(const char *prefix, const char *name, size_t number)
     return result;
 }
 
+/* LLVM has moved this from metadata to an attribute. */
+static void limit_registers(LLVMValueRef entry) {
+#if LLVM_VERSION_MAJOR >= 21
+    set_string_attribute(entry, "nvvm.maxnreg", text("%d", TEFF_LEAN_REGISTERS));
+#else
+    LLVMMetadataRef parts[] = {LLVMValueAsMetadata(entry),
+                               LLVMMDStringInContext2(context(), "maxnreg", strlen("maxnreg")),
+                               LLVMValueAsMetadata(LLVMConstInt(LLVMInt32TypeInContext(context()),
+                                                                TEFF_LEAN_REGISTERS, false))};
+    LLVMAddNamedMetadataOperand(
+        LLVMGetGlobalParent(entry), "nvvm.annotations",
+        LLVMMetadataAsValue(context(), LLVMMDNodeInContext2(context(), parts, LENGTH(parts))));
+#endif
+}
+
+/* Lets the next kernel of a graph be launched, and waits for the one before to end. */
+static void overlap_launches(LLVMValueRef entry) {
+    static const char code[] =
+        TEFF_FROM_SM90 "griddepcontrol.launch_dependents; griddepcontrol.wait;",
+                      clobbers[] = "~{memory}";
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(context()), NULL, 0, false);
+    LLVMBuildCall2(builder_before(first_after_allocas(entry)), type,
+                   LLVMGetInlineAsm(type, code, strlen(code), clobbers, strlen(clobbers), true,
+                                    false, LLVMInlineAsmDialectATT, false),
+                   NULL, 0, "");
+}
+
 static void make_kernel(kernel *k, size_t number) {
     for (unsigned p = 0; p < LLVMCountParams(k->entry); p++)
         LLVMAddAttributeAtIndex(
@@ -53,6 +80,9 @@ static void make_kernel(kernel *k, size_t number) {
             LLVMCreateTypeAttribute(
                 context(), attribute_kind("byval"),
                 LLVMArrayType2(LLVMInt8TypeInContext(context()), parameter_bytes(k->entry, p))));
+    if (k->traits & TEFF_TRAIT_LEAN)
+        limit_registers(k->entry);
+    overlap_launches(k->entry);
     LLVMSetFunctionCallConv(k->entry, LLVMPTXKernelCallConv);
     k->ptx_name = ptx_name("teff_", k->name, number);
     rename_value(k->entry, k->ptx_name);

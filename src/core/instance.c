@@ -1,5 +1,5 @@
-/* The list of instances. One that has been freed stays on it, closed, until teff_finalize,
- * so that a view that still names it gets an error. */
+/* The list of instances. One that has been freed is kept, closed, so that a view that still names
+ * it gets an error, until so many have followed it that it is used again. */
 #include "core/graph.h"
 
 #include <pthread.h>
@@ -7,41 +7,55 @@
 #include <teff/instance.h>
 #include <teff/team.h>
 
-enum { MOST_PARTS = 1024 };
+enum { MOST_PARTS = 1024, KEPT_CLOSED = 4096 };
 
-static teff_space instances;
+static teff_space instances, oldest_closed, newest_closed;
+static int closed_count;
+static unsigned made;
 
-/* Held while waiting, so that no instance is closed under a fence. */
+/* Guards the lists. It is held while waiting, so that no instance is closed under a fence. */
 static pthread_rwlock_t closing = PTHREAD_RWLOCK_INITIALIZER;
 
-static teff_space first_instance(void) { return __atomic_load_n(&instances, __ATOMIC_ACQUIRE); }
+static void put_away(teff_space instance) {
+    instance->state = NULL;
+    instance->next = NULL;
+    *(closed_count++ ? &newest_closed->next : &oldest_closed) = instance;
+    newest_closed = instance;
+}
 
 teff_space teff_instance_create(teff_space parent,
                                 teff_status (*open)(teff_space instance, teff_space parent,
                                                     const void *how),
                                 const void *how) {
-    teff_space instance = calloc(1, sizeof *instance);
+    pthread_rwlock_wrlock(&closing);
+    teff_space instance = closed_count > KEPT_CLOSED ? oldest_closed : malloc(sizeof *instance);
+    if (closed_count > KEPT_CLOSED) {
+        oldest_closed = instance->next;
+        closed_count--;
+    }
+    const unsigned number = ++made;
+    pthread_rwlock_unlock(&closing);
     if (!instance) {
         teff_fail(TEFF_ERROR_MEMORY, "cannot make an instance: out of host memory");
         return NULL;
     }
-    static unsigned made;
     *instance = (struct teff_instance){.backend = parent->backend,
                                        .device = parent->device,
-                                       .number = __atomic_add_fetch(&made, 1, __ATOMIC_RELAXED),
+                                       .number = number,
                                        .root = parent->root,
                                        .concurrency = parent->concurrency,
                                        .limits = parent->limits};
-    if (open(instance, parent, how)) {
-        free(instance);
-        return NULL;
+    const teff_status status = open(instance, parent, how);
+    pthread_rwlock_wrlock(&closing);
+    if (status) {
+        put_away(instance);
+    } else {
+        __atomic_fetch_add(&parent->root->instances, 1, __ATOMIC_RELAXED);
+        instance->next = instances;
+        instances = instance;
     }
-    __atomic_fetch_add(&parent->root->instances, 1, __ATOMIC_RELAXED);
-    instance->next = first_instance();
-    while (!__atomic_compare_exchange_n(&instances, &instance->next, instance, false,
-                                        __ATOMIC_RELEASE, __ATOMIC_ACQUIRE)) {
-    }
-    return instance;
+    pthread_rwlock_unlock(&closing);
+    return status ? NULL : instance;
 }
 
 teff_status teff_space_split(teff_space space, int count, teff_space *parts) {
@@ -71,9 +85,8 @@ teff_status teff_instances_fence(const struct teff_instance *root) {
     if (teff_this_seat.space || (root && !__atomic_load_n(&root->instances, __ATOMIC_RELAXED)))
         return first;
     pthread_rwlock_rdlock(&closing);
-    for (teff_space s = first_instance(); s; s = s->next) {
-        const teff_status status =
-            s->state && (!root || s->root == root) ? s->backend->fence(s) : TEFF_OK;
+    for (teff_space s = instances; s; s = s->next) {
+        const teff_status status = !root || s->root == root ? s->backend->fence(s) : TEFF_OK;
         first = first ? first : status;
     }
     pthread_rwlock_unlock(&closing);
@@ -84,9 +97,13 @@ static void close_instance(teff_space instance) {
     teff_space_free_tokens(instance);
     pthread_rwlock_wrlock(&closing);
     instance->backend->close(instance);
-    instance->state = NULL;
-    pthread_rwlock_unlock(&closing);
+    teff_space *link = &instances;
+    while (*link != instance)
+        link = &(*link)->next;
+    *link = instance->next;
     __atomic_fetch_sub(&instance->root->instances, 1, __ATOMIC_RELAXED);
+    put_away(instance);
+    pthread_rwlock_unlock(&closing);
 }
 
 /* Waits for the others too, since they may have been told to wait for this one. */
@@ -100,20 +117,18 @@ teff_status teff_space_free(teff_space instance) {
 }
 
 void teff_instances_close(void) {
-    for (teff_space s = instances; s; s = s->next)
-        if (s->state)
-            close_instance(s);
-    for (teff_space next; instances; instances = next) {
-        next = instances->next;
-        free(instances);
+    while (instances)
+        close_instance(instances);
+    for (teff_space next; closed_count; closed_count--, oldest_closed = next) {
+        next = oldest_closed->next;
+        free(oldest_closed);
     }
 }
 
 void teff_instances_forked(void) {
     closing = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
     for (teff_space s = instances; s; s = s->next)
-        if (s->state)
-            s->backend->forked(s);
+        s->backend->forked(s);
 }
 
 teff_status teff_space_wait(teff_space waiter, teff_space other) {

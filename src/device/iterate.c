@@ -80,17 +80,14 @@ TEFF_INLINE void iterate_box(const teff_loop *loop, const teff_gpu_launch *launc
             ROLLED
             for (; k + (TEFF_UNROLL - 1) * layers < depth; k += TEFF_UNROLL * layers) {
                 UNROLLED
-                for (uint32_t u = 0; u < TEFF_UNROLL; u++) {
-                    if (loop->pattern == TEFF_PATTERN_FOR)
-                        teff_gpu_iteration();
+                for (uint32_t u = 0; u < TEFF_UNROLL; u++)
                     step_in_box(loop, column_major, args, position, first + k + (int64_t)u * layers,
                                 value);
-                }
             }
         }
         ROLLED
-        for (; k < depth; k += layers)
-            step_in_box(loop, column_major, args, position, first + k, value);
+        for (int64_t slowest = first + k; k < depth; k += layers, slowest += layers)
+            step_in_box(loop, column_major, args, position, slowest, value);
     }
 }
 

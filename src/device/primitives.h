@@ -25,6 +25,9 @@ void teff_gpu_sync_lanes(uint32_t lanes);
 uint32_t teff_gpu_shuffle(uint32_t lanes, uint32_t word, int from);
 uint32_t teff_gpu_ballot(uint32_t lanes, bool vote);
 
+/* The lanes that have the same low byte. All must call it. */
+uint32_t teff_gpu_match_byte(uint32_t word);
+
 /* Acquire-release fences: for the GPU's threads, and for the host's as well. */
 void teff_gpu_fence(void);
 void teff_gpu_fence_system(void);

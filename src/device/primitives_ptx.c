@@ -24,6 +24,21 @@ uint32_t teff_gpu_shuffle(uint32_t lanes, uint32_t word, int from) {
 }
 uint32_t teff_gpu_ballot(uint32_t lanes, bool vote) { return __nvvm_vote_ballot_sync(lanes, vote); }
 
+/* The match instruction takes a step for each distinct value, and this takes eight. */
+uint32_t teff_gpu_match_byte(uint32_t word) {
+    uint32_t lanes = TEFF_ALL_LANES;
+#pragma unroll
+    for (uint32_t bit = 1; bit < 256; bit *= 2) {
+        uint32_t agree;
+        __asm__ volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0; "
+                         "vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
+                         : "=&r"(agree)
+                         : "r"(word), "r"(bit));
+        lanes &= agree;
+    }
+    return lanes;
+}
+
 void teff_gpu_fence(void) { __asm__ volatile("fence.acq_rel.gpu;" ::: "memory"); }
 void teff_gpu_fence_system(void) { __asm__ volatile("fence.acq_rel.sys;" ::: "memory"); }
 

@@ -20,6 +20,14 @@ TEFF_INLINE bool teff_gpu_is_wide(const teff_reducer *reducer) {
 /* A value that is not wide moves between threads as a cell of this many 32-bit words. */
 TEFF_INLINE int teff_gpu_words(const teff_reducer *reducer) { return (int)(reducer->size + 3) / 4; }
 
+/* A kernel that calls this gets few enough registers for three blocks to share a multiprocessor. */
+enum { TEFF_LEAN_REGISTERS = 80 };
+TEFF_INLINE void teff_keep_lean(void) {}
+
+/* Starts a line of PTX that is a comment, unless the host blanks this for a GPU of sm_90 or later.
+ */
+#define TEFF_FROM_SM90 "//from sm_90: "
+
 /* In pinned host memory, so that it can be read after the GPU has stopped. */
 typedef struct teff_gpu_report {
     teff_misuse misuse;
@@ -84,9 +92,9 @@ TEFF_INLINE size_t teff_gpu_team_shared_bytes(int threads) {
     return TEFF_SHARED_HEADER + (size_t)threads / TEFF_WARP * TEFF_CELL_BYTES;
 }
 
-/* A for over a range has a thread for each iteration. */
+/* A for gains nothing from unrolling: its registers cost more than its early loads save. */
 TEFF_INLINE bool teff_gpu_unrolls(const teff_loop *loop, unsigned traits) {
-    return (loop->pattern != TEFF_PATTERN_FOR || loop->rank > 1) && !(traits & TEFF_TRAIT_HEAVY) &&
+    return loop->pattern != TEFF_PATTERN_FOR && !(traits & TEFF_TRAIT_HEAVY) &&
            !teff_gpu_is_wide(&loop->reducer);
 }
 

@@ -1,5 +1,7 @@
-#include "mpi/packing.h"
+#include "core/targets.h"
+
 #include "core/arithmetic.h"
+#include "mpi/packing.h"
 #include <stdlib.h>
 #include <teff/detail/atomic_job.h>
 #include <teff/team.h>
@@ -21,18 +23,19 @@ typedef struct teff_run {
     axis along;
 } run;
 
-#define DEFINE_MOVE(name, W)                                                                     \
-    TEFF_TEAM_FOR(name, team, (const run *, runs), (void *, data), (bool, unpacks)) {            \
-        const run r = runs[team->league_rank];                                                   \
-        W *const restrict to = unpacks ? (W *)data + r.offset : r.stage;                         \
-        const W *const restrict from = unpacks ? r.stage : (W *)data + r.offset;                 \
-        const int64_t to_stride = unpacks ? r.along.in_view : r.along.in_stage,                  \
-                      from_stride = unpacks ? r.along.in_stage : r.along.in_view;                \
-        if (teff_team_width(team, TEFF_LEVEL_THREAD) == 1 && to_stride == 1 && from_stride == 1) \
-            __builtin_memcpy(to, from, (size_t)r.along.extent * sizeof(W));                      \
-        else                                                                                     \
-            TEFF_THREAD_FOR(team, k, 0, r.along.extent)                                          \
-                to[k * to_stride] = from[k * from_stride];                                       \
+#define DEFINE_MOVE(name, W)                                                          \
+    TEFF_TEAM_FOR(name, team, (const run *, runs), (void *, data), (bool, unpacks)) { \
+        const run r = runs[team->league_rank];                                        \
+        W *const to = unpacks ? (W *)data + r.offset : r.stage;                       \
+        const W *const from = unpacks ? r.stage : (W *)data + r.offset;               \
+        const int64_t to_stride = unpacks ? r.along.in_view : r.along.in_stage,       \
+                      from_stride = unpacks ? r.along.in_stage : r.along.in_view;     \
+        if (to_stride == 1 && from_stride == 1)                                       \
+            TEFF_THREAD_FOR(team, k, 0, r.along.extent)                               \
+                to[k] = from[k];                                                      \
+        else                                                                          \
+            TEFF_THREAD_FOR(team, k, 0, r.along.extent)                               \
+                to[k * to_stride] = from[k * from_stride];                            \
     }
 DEFINE_MOVE(move_halo_bytes, teff_word1)
 DEFINE_MOVE(move_halo_halves, teff_word4)

@@ -199,10 +199,12 @@ static void destroy(void *pointer, void *unused) {
     free(s);
 }
 
-static teff_scatter_strategy choose(const struct teff_instance *space, int affordable) {
+static teff_scatter_strategy choose(const struct teff_instance *space, int affordable,
+                                    size_t bytes) {
     if (space->concurrency == 1)
         return TEFF_SCATTER_PLAIN;
-    const bool fits = !space->backend->is_host || affordable == space->concurrency;
+    const bool fits = space->backend->is_host ? affordable == space->concurrency
+                                              : bytes <= TEFF_SCATTER_BLOCK_BYTES;
     return fits ? TEFF_SCATTER_DUPLICATED : TEFF_SCATTER_ATOMIC;
 }
 
@@ -254,7 +256,7 @@ teff_scatter_head teff_scatter_create(teff_view target, teff_type type, teff_ope
     const int affordable = space->backend->is_host
                                ? (int)min64(space->concurrency, (int64_t)(MOST_COPY_BYTES / stride))
                                : 0;
-    strategy = strategy ? strategy : choose(space, affordable);
+    strategy = strategy ? strategy : choose(space, affordable, span.bytes);
     teff_scatter_head head = {.start = span.start,
                               .count = (int64_t)(span.bytes / target.element_size),
                               .identity = typed[type].identity(op),

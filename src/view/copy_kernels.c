@@ -7,7 +7,7 @@
 #include <teff/detail/atomic_job.h>
 #include <teff/kernel.h>
 
-enum { WIDEST_WORD = 16 };
+enum { WIDEST_WORD = 16, PATTERN_BYTES = 2048 /* make the inner loop of a fill long enough */ };
 
 /* A transposing tile, in bytes along the destination's fastest axis and the source's. */
 enum { HOST_TILE_TO = 256, HOST_TILE_FROM = 2048, GPU_TILE_TO = 64, GPU_TILE_FROM = 2048 };
@@ -149,6 +149,21 @@ teff_status teff_view_launch_copy(teff_space space, const teff_view *to, const t
     return launch(space, l, &(bytes16){{0}}, transposes);
 }
 
+/* Fills a dense view with copies of the `length` elements of a pattern. */
+static teff_status repeat(const teff_view *to, teff_view pattern, int64_t length) {
+    const int64_t count = teff_view_elements(*to), whole = count / length * length;
+    teff_view rows = {.data = to->data,
+                      .dim = {{0, length, 1}, {0, count / length, length}},
+                      .rank = 2,
+                      .element_size = to->element_size};
+    pattern.dim[0].stride = 1;
+    TEFF_TRY(teff_view_launch_copy(to->head.space, &rows, &pattern));
+    rows.data += (size_t)whole * to->element_size;
+    rows.dim[0].extent = count - whole;
+    rows.rank = 1;
+    return count > whole ? teff_view_launch_copy(to->head.space, &rows, &pattern) : TEFF_OK;
+}
+
 /* A value that is one word, over and over, travels as an argument. Any other is copied from memory.
  */
 teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
@@ -159,12 +174,22 @@ teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
         memcpy(&word, value, l.word);
         return launch(space, l, &word, false);
     }
-    teff_view source = {.data = teff_alloc(space, "a value to fill with", to->element_size)};
+    const bool is_dense = l.count == 1 && l.axes[0].to == 1;
+    const int64_t count = teff_view_elements(*to), size = (int64_t)to->element_size,
+                  repeats = is_dense ? clamp64(PATTERN_BYTES / size, 1, count) : 1;
+    char repeated[PATTERN_BYTES];
+    for (int64_t k = 0; repeats > 1 && k < repeats; k++)
+        memcpy(repeated + k * size, value, (size_t)size);
+    teff_view source = {.data =
+                            teff_alloc_with(space, "a value to fill with", (size_t)(repeats * size),
+                                            (teff_alloc_options){.uninitialized = true})};
     if (!source.data)
         return teff_last_failure();
-    teff_status status = teff_copy(space, source.data, value, to->element_size);
+    /* Done now, even while a graph is being recorded. */
+    teff_status status = space->backend->copy(space, source.data, repeats > 1 ? repeated : value,
+                                              (size_t)(repeats * size), true);
     if (!status)
-        status = teff_view_launch_copy(space, to, &source);
+        status = is_dense ? repeat(to, source, repeats) : teff_view_launch_copy(space, to, &source);
     teff_free(space, source.data);
     return status;
 }

@@ -22,7 +22,6 @@ TEFF_INLINE void teff_prefetch_to_write(const void *address) {
 TEFF_INLINE bool *teff_atomic_lock(const void *object) {
     bool *const lock =
         &teff_atomic_locks[(uintptr_t)object * 0x9e3779b97f4a7c15U >> (64 - TEFF_LOCK_BITS)];
-    teff_prefetch_to_write(lock);
     teff_prefetch_to_write(object);
     if (__builtin_expect(__atomic_exchange_n(lock, true, __ATOMIC_ACQUIRE), 0))
         teff_atomic_wait_for(lock);

@@ -35,13 +35,22 @@
                          TEFF_BY_TYPE(types, teff_operate_, *a), NULL)   \
     })
 
+#define TEFF_OR_ELSE_(prefix, x, other) \
+    _Generic((x)TEFF_ARITHMETIC_TYPES(TEFF_BY_TYPE_, prefix), default: other)
+
 #define TEFF_ATOMIC_ANY_(...) TEFF_ATOMIC_ANY_NAMED_(TEFF_PP_UNIQUE(teff_a), __VA_ARGS__)
 #define TEFF_ATOMIC_ANY_NAMED_(a, ...) TEFF_ATOMIC_VALUE_(a, __VA_ARGS__)
-#define TEFF_ATOMIC_VALUE_(a, op, function, result, p, ...)                            \
-    __extension__({                                                                    \
-        const __auto_type a = (p);                                                     \
-        const TEFF_ATOMIC_TYPE_(a) a##_operand = __VA_ARGS__;                          \
-        TEFF_ATOMIC_RUN_(a, result, &a##_operand, op, teff_type_other, NULL, function) \
+#define TEFF_ATOMIC_VALUE_(a, op, function, result, p, ...)                                     \
+    __extension__({                                                                             \
+        const __auto_type a = (p);                                                              \
+        const TEFF_ATOMIC_TYPE_(a) a##_operand = __VA_ARGS__;                                   \
+        TEFF_ATOMIC_RUN_(a, result, &a##_operand, op,                                           \
+                         op < TEFF_OP_EXCHANGE ? TEFF_OR_ELSE_(teff_type_, *a, teff_type_other) \
+                                               : teff_type_other,                               \
+                         op < TEFF_OP_EXCHANGE                                                  \
+                             ? TEFF_OR_ELSE_(teff_operate_, *a, (teff_arithmetic *)NULL)        \
+                             : NULL,                                                            \
+                         function)                                                              \
     })
 
 #define TEFF_ATOMIC_JOIN_(reducer, result, p, ...)                                                 \
@@ -49,9 +58,11 @@
         _Static_assert(__builtin_types_compatible_p(                                               \
                            TEFF_REDUCER_PART_(TEFF_REDUCER_TYPE_, reducer), __typeof__(*(p))),     \
                        "the reducer's value must be of the object's type");                        \
-        TEFF_ATOMIC_ANY_(TEFF_OP_JOIN, TEFF_REDUCER_PART_(TEFF_REDUCER_JOIN_, reducer), result, p, \
-                         __VA_ARGS__);                                                             \
+        TEFF_ATOMIC_ANY_(TEFF_REDUCER_PART_(TEFF_REDUCER_OP_, reducer),                            \
+                         TEFF_REDUCER_PART_(TEFF_REDUCER_JOIN_, reducer), result, p, __VA_ARGS__); \
     })
+#define TEFF_REDUCER_OP_(V, init, join, exact, array) \
+    ((exact) / 2 ? (teff_operation)((exact) / 2) : TEFF_OP_JOIN)
 #define TEFF_REDUCER_JOIN_(V, init, join, exact, array) join
 
 #define TEFF_ATOMIC_UPDATE_(a, ...) TEFF_ATOMIC_FUNCTION_(a, __VA_ARGS__)

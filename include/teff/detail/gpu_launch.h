@@ -50,8 +50,9 @@ enum {
     TEFF_TRAIT_PRINTS = 2, /* the driver writes its output only at a synchronisation */
     TEFF_TRAIT_WRITES = 4, /* may store to more than its accumulator and its locals */
     TEFF_TRAIT_INDEXES =
-        8,                /* picks a part of its accumulator at run time, which registers cannot */
-    TEFF_TRAIT_LANES = 16 /* has vector loops */
+        8,                 /* picks a part of its accumulator at run time, which registers cannot */
+    TEFF_TRAIT_LANES = 16, /* has vector loops */
+    TEFF_TRAIT_LEAN = 32   /* calls teff_keep_lean */
 };
 
 /* teffcc replaces each call with the calling entry's traits. */

@@ -143,12 +143,7 @@ TEFF_INLINE uint64_t look_back(const uint64_t *bin_states, int64_t tile, int tur
 
 /* Gives a warp's keys places in the order of its lanes. */
 TEFF_INLINE uint32_t take_place(uint32_t *next, unsigned digit, int lane) {
-    uint32_t peers = TEFF_ALL_LANES;
-    UNROLLED
-    for (unsigned bit = 1; bit < BINS; bit *= 2) {
-        const uint32_t set = teff_gpu_ballot(TEFF_ALL_LANES, digit & bit);
-        peers &= digit & bit ? set : ~set;
-    }
+    const uint32_t peers = teff_gpu_match_byte(digit);
     const uint32_t place = next[digit] + (uint32_t)__builtin_popcount(peers & ((1U << lane) - 1));
     teff_gpu_sync_lanes(TEFF_ALL_LANES);
     if (peers >> lane == 1)
@@ -178,6 +173,7 @@ TEFF_INLINE void stage_values(size_t size, const pass *p, void *values, const ui
 TEFF_INLINE void deal_tile(teff_team *team, const pass *p, tallies *all, int turn,
                            bool has_values) {
     const int items = has_values ? PAIR_ITEMS : ITEMS, tile_size = items * TEFF_BLOCK;
+    teff_keep_lean();
     __builtin_assume(team->size == TEFF_BLOCK && team->vector_length == 1);
     tile_memory *const m = teff_team_scratch(team, TEFF_FAST, tile_memory, 1);
     element *const staged = (element *)(m + 1);

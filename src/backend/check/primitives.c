@@ -150,3 +150,7 @@ void teff_gpu_abort(const char *message, const char *file, unsigned line,
     teff_fiber_fail(teff_this_fiber, line ? "%s:%u: assertion `%s' failed" : "%s%.0u%s", file, line,
                     message);
 }
+
+uint32_t teff_gpu_match_byte(uint32_t word) {
+    return teff_gpu_match(TEFF_ALL_LANES, (uint8_t)word);
+}

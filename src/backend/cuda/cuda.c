@@ -37,9 +37,11 @@ static void destroy(teff_cuda *cuda, bool is_root) {
 
 static void close_cuda(teff_space space) { destroy(space->state, space->root == space); }
 
-static int attribute(const teff_cuda *cuda, CUdevice_attribute which) {
+/* Does nothing after a failure. */
+static int attribute(const teff_cuda *cuda, CUdevice_attribute which, CUresult *result) {
     int value = 0;
-    teff_cu.cuDeviceGetAttribute(&value, which, cuda->device);
+    if (!*result)
+        *result = teff_cu.cuDeviceGetAttribute(&value, which, cuda->device);
     return value;
 }
 
@@ -64,8 +66,7 @@ static CUresult create_stream_and_pool(teff_cuda *cuda) {
     return result;
 }
 
-static bool start(teff_cuda *cuda, teff_space space) {
-    static unsigned generations;
+static CUresult survey(teff_cuda *cuda, teff_space space, int *minor) {
     int count = 0;
     CUresult result = teff_cu.cuDeviceGetCount(&count);
     space->device = teff_chosen.device >= 0 ? teff_chosen.device
@@ -73,8 +74,31 @@ static bool start(teff_cuda *cuda, teff_space space) {
                                             : 0;
     if (!result)
         result = teff_cu.cuDeviceGet(&cuda->device, space->device);
-    cuda->major = attribute(cuda, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
-    const int minor = attribute(cuda, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    cuda->major = attribute(cuda, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &result);
+    *minor = attribute(cuda, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &result);
+    cuda->gpu.processors = attribute(cuda, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &result);
+    cuda->reaches_pageable_memory =
+        attribute(cuda, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, &result);
+    cuda->shared_bytes =
+        attribute(cuda, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &result);
+    space->limits = teff_gpu_team_limits(cuda->shared_bytes);
+    space->concurrency =
+        cuda->gpu.processors *
+        attribute(cuda, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, &result);
+    char name[128] = "";
+    size_t bytes = 0;
+    if (!result && !(result = teff_cu.cuDeviceGetName(name, sizeof name, cuda->device)))
+        result = teff_cu.cuDeviceTotalMem(&bytes, cuda->device);
+    snprintf(space->description, sizeof space->description,
+             "GPU %d of %d: %s, sm_%d%d, %d multiprocessors, %zu MiB", space->device, count, name,
+             cuda->major, *minor, cuda->gpu.processors, bytes >> 20);
+    return result;
+}
+
+static bool start(teff_cuda *cuda, teff_space space) {
+    static unsigned generations;
+    int minor;
+    CUresult result = survey(cuda, space, &minor);
     if (!result && cuda->major * 10 + minor < OLDEST_GPU) {
         snprintf(space->missing, sizeof space->missing,
                  "the GPU is sm_%d%d, and teff needs sm_%d or later; set TEFF_SPACE=threads to run "
@@ -89,20 +113,7 @@ static bool start(teff_cuda *cuda, teff_space space) {
                  space->device, cause);
         return false;
     }
-    cuda->gpu.processors = attribute(cuda, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    cuda->reaches_pageable_memory = attribute(cuda, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
     cuda->generation = ++generations;
-    char name[128] = "";
-    size_t bytes = 0;
-    teff_cu.cuDeviceGetName(name, sizeof name, cuda->device);
-    teff_cu.cuDeviceTotalMem(&bytes, cuda->device);
-    snprintf(space->description, sizeof space->description,
-             "GPU %d of %d: %s, sm_%d%d, %d multiprocessors, %zu MiB", space->device, count, name,
-             cuda->major, minor, cuda->gpu.processors, bytes >> 20);
-    cuda->shared_bytes = attribute(cuda, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-    space->limits = teff_gpu_team_limits(cuda->shared_bytes);
-    space->concurrency =
-        cuda->gpu.processors * attribute(cuda, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
     return true;
 }
 
@@ -146,6 +157,7 @@ static teff_status wrap(teff_space instance, teff_space parent, const void *how)
         return teff_fail(TEFF_ERROR_MEMORY, "cannot make an instance: out of host memory");
     cuda->gpu.processors = root->gpu.processors;
     cuda->device = root->device;
+    cuda->major = root->major;
     cuda->context = root->context;
     cuda->pool = root->pool;
     cuda->reaches_pageable_memory = root->reaches_pageable_memory;

@@ -68,15 +68,32 @@ static teff_status set_globals(teff_gpu *gpu, CUmodule module) {
     return teff_gpu_wait(gpu);
 }
 
+/* A copy of the PTX for this GPU, or NULL. */
+static char *ptx_for(const teff_cuda *cuda, const teff_image *image) {
+    static const char older[] = ".target sm_75", newer[] = ".target sm_90";
+    char *const ptx = strdup(cuda->major >= 9 && image->ptx_sm90 ? image->ptx_sm90 : image->ptx);
+    if (!ptx || cuda->major < 9)
+        return ptx;
+    char *at = strstr(ptx, older);
+    if (at)
+        memcpy(at, newer, sizeof newer - 1);
+    for (at = ptx; (at = strstr(at, TEFF_FROM_SM90));)
+        memset(at, ' ', strlen(TEFF_FROM_SM90));
+    return ptx;
+}
+
 static teff_status load_image(teff_cuda *cuda, teff_image *image, const char *kernel) {
     teff_cuda_module *const module = malloc(sizeof *module);
-    if (!module)
+    char *const ptx = module ? ptx_for(cuda, image) : NULL;
+    if (!ptx) {
+        free(module);
         return teff_fail(TEFF_ERROR_MEMORY, "%s: out of host memory", kernel);
+    }
     char log[TEFF_MESSAGE_BYTES / 2] = "";
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)sizeof log}; // NOLINT(performance-no-int-to-ptr)
-    const char *const ptx = cuda->major >= 9 && image->ptx_sm90 ? image->ptx_sm90 : image->ptx;
     const CUresult result = teff_cu.cuModuleLoadDataEx(&module->handle, ptx, 2, options, values);
+    free(ptx);
     if (result) {
         free(module);
         if (log[0])
@@ -152,6 +169,21 @@ static CUresult captured(teff_cuda_capture *capture, CUgraphNode node, CUresult 
     return result;
 }
 
+/* From sm_90, a kernel that follows just one other is launched while that runs, and waits for it on
+ * the GPU. */
+static CUresult add_kernel(const teff_cuda *cuda, const CUDA_KERNEL_NODE_PARAMS *shape,
+                           CUgraphNode *node) {
+    const teff_cuda_capture *const c = cuda->capture;
+    CUgraphNodeType before;
+    if (cuda->major < 9 || c->after_count != 1 || teff_cu.cuGraphNodeGetType(*c->after, &before) ||
+        before != CU_GRAPH_NODE_TYPE_KERNEL)
+        return teff_cu.cuGraphAddKernelNode(node, c->graph, c->after, c->after_count, shape);
+    const CUgraphEdgeData early = {.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+                                   .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+    const CUresult result = teff_cu.cuGraphAddKernelNode(node, c->graph, NULL, 0, shape);
+    return result ? result : teff_cu.cuGraphAddDependencies_v2(c->graph, c->after, node, &early, 1);
+}
+
 static teff_status launch(teff_gpu *gpu, const teff_kernel *kernel, const teff_gpu_plan *plan,
                           const void *args) {
     union {
@@ -177,8 +209,7 @@ static teff_status launch(teff_gpu *gpu, const teff_kernel *kernel, const teff_g
                                            .sharedMemBytes = shared_bytes,
                                            .kernelParams = parameters.taken};
     CUgraphNode node = NULL;
-    const CUresult result = teff_cu.cuGraphAddKernelNode(&node, capture->graph, capture->after,
-                                                         capture->after_count, &shape);
+    const CUresult result = add_kernel(cuda_of(gpu), &shape, &node);
     return teff_cuda_check(gpu, captured(capture, node, result), "record", kernel->name);
 }
 
@@ -203,12 +234,11 @@ static teff_status release(teff_gpu *gpu, const teff_allocation *a) {
         return teff_cuda_check(gpu,
                                teff_cu.cuMemFreeAsync(address_of(a->start), cuda_of(gpu)->stream),
                                "free", a->label);
-    TEFF_TRY(teff_gpu_wait(gpu));
-    return teff_cuda_check(gpu,
-                           a->memory == TEFF_MEMORY_PINNED
-                               ? teff_cu.cuMemFreeHost(a->start)
-                               : teff_cu.cuMemFree(address_of(a->start)),
-                           "free", a->label);
+    const teff_status waited = teff_gpu_wait(gpu);
+    const CUresult result = a->memory == TEFF_MEMORY_PINNED
+                                ? teff_cu.cuMemFreeHost(a->start)
+                                : teff_cu.cuMemFree(address_of(a->start));
+    return waited ? waited : teff_cuda_check(gpu, result, "free", a->label);
 }
 
 static teff_status allocate(teff_gpu *gpu, teff_allocation *a, bool zero) {

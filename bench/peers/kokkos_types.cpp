@@ -1,0 +1,85 @@
+#include "kokkos.hpp"
+
+using Kokkos::parallel_for, Kokkos::parallel_reduce, Kokkos::parallel_scan, Kokkos::View;
+
+static View<float *> new_floats(int64_t n, bool alternate) {
+    const View<float *> x("x", n);
+    parallel_for(upto(n), KOKKOS_LAMBDA(int64_t i) { x(i) = alternate ? work_sign(i) : 1; });
+    return x;
+}
+
+BENCH_ROW(startup) {
+    int64_t count;
+    parallel_reduce(upto(n), KOKKOS_LAMBDA(int64_t, int64_t &c) { c++; }, count);
+    bench_since_start();
+    bench_check(count == n);
+}
+
+BENCH_ROW(dot_float) {
+    const View<float *> x = new_floats(n, true), y = new_floats(n, false);
+    float sum = 0;
+    BENCH_TIME {
+        parallel_reduce(upto(n), KOKKOS_LAMBDA(int64_t i, float &s) { s += x(i) * y(i); }, sum);
+    }
+    bench_check(sum == work_signs_through(n - 1));
+}
+
+BENCH_ROW(scan_float) {
+    const View<float *> from = new_floats(n, true), to = new_floats(n, false);
+    BENCH_TIME {
+        parallel_scan(
+            upto(n), KOKKOS_LAMBDA(int64_t i, float &sum, bool final) {
+                sum += from(i);
+                if (final)
+                    to(i) = sum;
+            });
+        fence();
+    }
+    bench_check(fetch(to, n - 1) == work_signs_through(n - 1));
+}
+
+struct Moments {
+    using value_type = work_moments;
+    View<float *> x;
+    KOKKOS_FUNCTION void operator()(int64_t i, value_type &sums) const {
+        work_add_moments(&sums, work_moments_of(x(i)));
+    }
+    KOKKOS_FUNCTION void init(value_type &sums) const { sums = {0, 0, 0}; }
+    KOKKOS_FUNCTION void join(value_type &into, const value_type &next) const {
+        work_add_moments(&into, next);
+    }
+};
+
+BENCH_ROW(reduce_struct) {
+    const Moments moments{new_floats(n, true)};
+    work_moments sums = {0, 0, 0};
+    BENCH_TIME { parallel_reduce(upto(n), moments, sums); }
+    bench_check(sums.count == n && sums.sum == work_signs_through(n - 1));
+}
+
+BENCH_ROW(fill_struct) {
+    const View<work_moments *> x("x", n);
+    BENCH_TIME {
+        Kokkos::deep_copy(*instance, x, work_moments_of(3));
+        fence();
+    }
+    bench_check(fetch(x, n - 1).squares == 9);
+}
+
+static void time_slices(int64_t n, bool copies) {
+    const View<double *[3], Kokkos::LayoutRight> m("m", n);
+    const View<double *> a("a", n);
+    const auto b = Kokkos::subview(m, Kokkos::ALL, 0), c = Kokkos::subview(m, Kokkos::ALL, 2);
+    Kokkos::deep_copy(m, 2);
+    BENCH_TIME {
+        if (copies)
+            Kokkos::deep_copy(*instance, a, b);
+        else
+            parallel_for(upto(n), KOKKOS_LAMBDA(int64_t i) { a(i) = b(i) + 3 * c(i); });
+        fence();
+    }
+    bench_check(fetch(a, n - 1) == (copies ? 2 : 8));
+}
+
+BENCH_ROW(triad_slice) { time_slices(n, false); }
+BENCH_ROW(copy_slice) { time_slices(n, true); }
