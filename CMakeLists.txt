@@ -15,7 +15,7 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 if(TEFF_SANITIZE)
-  add_compile_options(-fsanitize=${TEFF_SANITIZE} -fno-sanitize-recover=all -g1 -DTEFF_ONE_TARGET)
+  add_compile_options(-fsanitize=${TEFF_SANITIZE} -fno-sanitize-recover=all -g1 -DTEFF_SANITIZED)
   add_link_options(-fsanitize=${TEFF_SANITIZE})
 endif()
 

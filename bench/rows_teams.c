@@ -44,7 +44,7 @@ BENCH_ROW(spmv) {
 
 BENCH_ROW(cg) {
     const int side = (int)work_side(n, 3);
-    for (int lanes = 2; lanes <= most_lanes(16); lanes *= 2) {
+    for (int lanes = 2; lanes <= most_lanes(32); lanes *= 2) {
         cg_solver s = cg_new(space, side, lanes);
         BENCH_TIME {
             cg_restart(&s);

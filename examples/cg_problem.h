@@ -2,7 +2,7 @@
 #pragma once
 #include "portable.h"
 
-enum { CG_ROWS_PER_TEAM = 64, CG_BATCH = 10 }; /* a batch is an even number of iterations */
+enum { CG_ROWS_PER_TEAM = 32, CG_BATCH = 20 }; /* a batch is an even number of iterations */
 
 /* Returns the row's length, and writes its entries unless `column` is NULL. */
 PORTABLE int cg_row(int side, int row, int *column, double *value) {

@@ -24,6 +24,13 @@
     "OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_btl=self,vader "   \
     "OMPI_MCA_btl_vader_single_copy_mechanism=none MPIEXEC_TIMEOUT=200 mpiexec"
 
+/* For a test that counts threads or limits memory, of which the sanitizers take their own. */
+#ifdef TEFF_SANITIZED
+#define skip_if_sanitized() skip()
+#else
+#define skip_if_sanitized() (void)0
+#endif
+
 #define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
 #define TEST(name) static void name(void **state __attribute__((unused)))
 

@@ -141,6 +141,7 @@ static int default_size(void) {
 }
 
 TEST(the_pool_fits_the_affinity_mask_and_the_other_ranks) {
+    skip_if_sanitized();
     cpu_set_t all, one;
     assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
     assert_in_range(default_size(), 1, CPU_COUNT(&all));

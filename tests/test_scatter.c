@@ -163,6 +163,7 @@ FRESH_START(scatter_into_a_huge_target) {
 }
 
 TEST(a_huge_target_on_many_threads) {
+    skip_if_sanitized();
     if (on_check())
         skip();
     int status;

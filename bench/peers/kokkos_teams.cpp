@@ -69,7 +69,7 @@ BENCH_ROW(cg) {
     const Matrix a = new_matrix(side);
     const View<double *> x("x", a.rows), r("r", a.rows), p("p", a.rows), ap("ap", a.rows);
     View<double> rr("rr"), next_rr("next rr"), pap("pap");
-    for (int lanes = 2; lanes <= most_lanes(16); lanes *= 2) {
+    for (int lanes = 2; lanes <= most_lanes(32); lanes *= 2) {
         BENCH_TIME {
             parallel_reduce(
                 upto(a.rows),

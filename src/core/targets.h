@@ -3,7 +3,7 @@
 #pragma once
 
 /* Under a sanitizer the chooser would run before its runtime has started. */
-#if defined(__x86_64__) && !defined(TEFF_DEVICE_PASS) && !defined(TEFF_ONE_TARGET)
+#if defined(__x86_64__) && !defined(TEFF_DEVICE_PASS) && !defined(TEFF_SANITIZED)
 #define TEFF_WIDEST_VECTORS \
     __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #ifdef __clang__

@@ -185,15 +185,16 @@ static void free_copies(char *copies, size_t bytes) {
 static void destroy(void *pointer, void *unused) {
     (void)unused;
     state *const s = pointer;
-    if (s->lifetime == teff_lifetime() && s->copy_count) {
-        if (teff_recording) {
-            teff_scatter_merge(s);
-            teff_graph_keep(destroy, s, NULL);
-            return;
-        }
-        teff_instances_fence(s->root); /* at once, since the copies are going */
-        merge_strips(teff_range(s->root, 0, divide_up(bytes_of(s), STRIP)), s);
+    const bool is_alive = s->lifetime == teff_lifetime();
+    if (is_alive && teff_recording) {
+        teff_scatter_merge(s);
+        teff_graph_keep(destroy, s, NULL);
+        return;
     }
+    if (is_alive && s->root->backend->is_host) /* kernels on an instance may still read the state */
+        teff_instances_fence(s->root);
+    if (is_alive && s->copy_count)
+        merge_strips(teff_range(s->root, 0, divide_up(bytes_of(s), STRIP)), s);
     free_copies(s->copies, (size_t)s->copy_count * s->stride);
     teff_owner_release(s->target.head.owner);
     free(s);

@@ -9,6 +9,9 @@
 
 enum { WIDEST_WORD = 16, PATTERN_BYTES = 2048 /* make the inner loop of a fill long enough */ };
 
+/* A small fill takes a value of up to this many words as an argument, which saves a copy. */
+enum { ARGUMENT_WORDS = 16, SMALL_ON_HOST = 256, SMALL_ON_GPU = 1 << 22 };
+
 /* A transposing tile, in bytes along the destination's fastest axis and the source's. */
 enum { HOST_TILE_TO = 256, HOST_TILE_FROM = 2048, GPU_TILE_TO = 64, GPU_TILE_FROM = 2048 };
 
@@ -149,19 +152,33 @@ teff_status teff_view_launch_copy(teff_space space, const teff_view *to, const t
     return launch(space, l, &(bytes16){{0}}, transposes);
 }
 
+typedef struct pattern {
+    teff_word4 words[ARGUMENT_WORDS];
+} pattern;
+
+/* It selects, since an index would put the argument into a GPU's local memory. */
+TEFF_FOR(fill_words, i, (teff_word4 *, to), (pattern, p), (uint32_t, period)) {
+    const uint32_t phase = (uint32_t)i % period;
+    teff_word4 word = 0;
+#pragma GCC unroll 16
+    for (uint32_t k = 0; k < ARGUMENT_WORDS; k++)
+        word = k == phase ? p.words[k] : word;
+    to[i] = word;
+}
+
 /* Fills a dense view with copies of the `length` elements of a pattern. */
-static teff_status repeat(const teff_view *to, teff_view pattern, int64_t length) {
+static teff_status repeat(const teff_view *to, teff_view source, int64_t length) {
     const int64_t count = teff_view_elements(*to), whole = count / length * length;
     teff_view rows = {.data = to->data,
                       .dim = {{0, length, 1}, {0, count / length, length}},
                       .rank = 2,
                       .element_size = to->element_size};
-    pattern.dim[0].stride = 1;
-    TEFF_TRY(teff_view_launch_copy(to->head.space, &rows, &pattern));
+    source.dim[0].stride = 1;
+    TEFF_TRY(teff_view_launch_copy(to->head.space, &rows, &source));
     rows.data += (size_t)whole * to->element_size;
     rows.dim[0].extent = count - whole;
     rows.rank = 1;
-    return count > whole ? teff_view_launch_copy(to->head.space, &rows, &pattern) : TEFF_OK;
+    return count > whole ? teff_view_launch_copy(to->head.space, &rows, &source) : TEFF_OK;
 }
 
 /* A value that is one word, over and over, travels as an argument. Any other is copied from memory.
@@ -177,6 +194,13 @@ teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
     const bool is_dense = l.count == 1 && l.axes[0].to == 1;
     const int64_t count = teff_view_elements(*to), size = (int64_t)to->element_size,
                   repeats = is_dense ? clamp64(PATTERN_BYTES / size, 1, count) : 1;
+    if (is_dense && l.word >= 4 && size <= (int64_t)sizeof(pattern) &&
+        count * size / 4 <= (space->backend->is_host ? SMALL_ON_HOST : SMALL_ON_GPU)) {
+        pattern p = {{0}};
+        memcpy(&p, value, (size_t)size);
+        return fill_words(teff_range(space, 0, count * size / 4, .chunk = SMALL_ON_HOST),
+                          (teff_word4 *)to->data, p, (uint32_t)size / 4);
+    }
     char repeated[PATTERN_BYTES];
     for (int64_t k = 0; repeats > 1 && k < repeats; k++)
         memcpy(repeated + k * size, value, (size_t)size);

@@ -33,7 +33,9 @@ static int failures;
 enum { LENGTH = 40000 };
 
 static void record_a_graph(teff_space space, teff_int_1d x) {
-    STEP(teff_graph *const graph = teff_graph_begin(space));
+    teff_graph *const graph = teff_graph_begin(space);
+    if (!graph)
+        return;
     const teff_range all = teff_range(space, 0, LENGTH, .result_in_space = true);
     if (!descend(all, x) && !count(all, x.data) && !teff_copy_async(space, x.data + 1, x.data, 4) &&
         !teff_graph_end(graph))

@@ -12,10 +12,7 @@ typedef enum teff_insertion { TEFF_INSERTED, TEFF_PRESENT, TEFF_FULL } teff_inse
 enum { TEFF_SLOT_BUSY = 1, TEFF_SLOT_LIVE = 2, TEFF_SLOT_ERASED = 3, TEFF_SLOT_PHASE = 3 };
 
 /* At half load the longest probe grows by under 3 for each doubling, so this is never met there. */
-#ifndef PG
-#define PG 4
-#endif
-enum { TEFF_MOST_PROBES = 512, TEFF_PROBE_GROUP = PG };
+enum { TEFF_MOST_PROBES = 512 };
 
 typedef struct teff_slot_layout {
     size_t size, key_offset, key_size;
@@ -57,25 +54,6 @@ void teff_gpu_yield(uint32_t nanoseconds); // NOLINT(readability-redundant-decla
 #define TEFF_AWAIT_SLOT_() teff_cpu_pause()
 #endif
 
-/* How many slots from `at` on are taken by other tags, up to a group or the table's end. That never
- * changes, so it needs no ordering. *state gets the next one's. Looking at a group together saves a
- * GPU its round trips, but would stop a CPU from speculating. */
-TEFF_INLINE int teff_table_skip(teff_table t, int64_t at, uint32_t tag, uint32_t *state) {
-    const int count = t.count - at < TEFF_PROBE_GROUP ? (int)(t.count - at) : TEFF_PROBE_GROUP;
-    int passed = 0, going = 1;
-#pragma GCC unroll 8
-    for (int k = 0; k < TEFF_PROBE_GROUP; k++) {
-        const uint32_t seen = __atomic_load_n(
-            (const uint32_t *)(const void *)(t.slots +
-                                             (size_t)(at + (k < count ? k : 0)) * t.layout.size),
-            __ATOMIC_RELAXED);
-        *state = going ? seen : *state;
-        going &= (k < count) & (seen != 0) & ((seen ^ tag) > TEFF_SLOT_PHASE);
-        passed += going;
-    }
-    return passed;
-}
-
 /* The key's live slot, or NULL. If `claims`, it may instead take a slot for the key, which it
  * leaves busy. *state gets the slot's. */
 TEFF_INLINE void *teff_table_probe(teff_table t, const void *key, bool claims, uint32_t *state) {
@@ -83,19 +61,9 @@ TEFF_INLINE void *teff_table_probe(teff_table t, const void *key, bool claims, u
     const uint32_t tag = (uint32_t)hash & ~(uint32_t)TEFF_SLOT_PHASE;
     int64_t at = (int64_t)((teff_uint128)hash * (uint64_t)t.count >> 64);
     for (int left = t.count < TEFF_MOST_PROBES ? (int)t.count : TEFF_MOST_PROBES; left > 0;) {
-        uint32_t seen = 1;
-#if defined(TEFF_DEVICE_PASS) && PG
-        const int passed = teff_table_skip(t, at, tag, &seen);
-        at += passed;
-        if ((left -= passed) <= 0 || passed == TEFF_PROBE_GROUP || at == t.count) {
-            at = at < t.count ? at : 0;
-            continue;
-        }
-#endif
         char *const slot = t.slots + (size_t)at * t.layout.size;
         uint32_t *const word = (uint32_t *)(void *)slot;
-        if (seen)
-            seen = __atomic_load_n(word, __ATOMIC_ACQUIRE);
+        uint32_t seen = __atomic_load_n(word, __ATOMIC_ACQUIRE);
         if (seen == (tag | TEFF_SLOT_BUSY)) {
             TEFF_AWAIT_SLOT_();
             continue;
