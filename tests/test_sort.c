@@ -71,7 +71,7 @@ static int64_t size_for(int k) {
         teff_sort(view);                                                                          \
         const T *const got = ITEMS_OF(view);                                                      \
         for (int64_t i = 0; i < n; i++)                                                           \
-            assert_true(!memcmp(got + i, sorted + i,                                              \
+            assert_true(!memcmp((const char *)(got + i), (const char *)(sorted + i),              \
                                 _Generic(*got, long double: 10, default: sizeof *got)));          \
     }                                                                                             \
     TEST(name) {                                                                                  \

@@ -132,7 +132,7 @@ TEFF_TEAM_REDUCE(broadcast, team, TEFF_SUM(int), wrong) {
     char c = (char)team->lane;
     teff_team_broadcast(team, &w, team->size - 1);
     teff_thread_broadcast(team, &c);
-    *wrong += w.bin[39] != (team->size - 1) * 100 || c != 0;
+    *wrong += w.bin[39] != (team->size - 1) * 100L || c != 0;
 }
 TEFF_TEAM_REDUCE(count_teams, team, TEFF_ARRAY(TEFF_SUM(int64_t)), counts) {
     TEFF_ONCE_PER_TEAM(team)

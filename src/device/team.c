@@ -58,6 +58,7 @@ TEFF_INLINE void prepend(const teff_reducer *r, void *left, void *right) {
 TEFF_INLINE void scan_across_warps(const teff_reducer *r, void *value, void *before, char *room) {
     char *const other = room, *const own = room + r->size;
     const bool fits = r->size <= TEFF_CELL_BYTES;
+    // NOLINTNEXTLINE(clang-analyzer-unix.cstring.NullArg): only `before` may be NULL
     __builtin_memcpy(own, value, r->size);
     if (fits && lane() == 0)
         __builtin_memcpy(place_of(warp()), own, r->size);

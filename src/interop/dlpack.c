@@ -115,6 +115,7 @@ static teff_status place(DLDevice device, teff_space *space, teff_memory *memory
               : kind == kDLCUDA     ? TEFF_MEMORY_SPACE
               : kind == kDLCUDAHost ? TEFF_MEMORY_PINNED
                                     : TEFF_MEMORY_MANAGED;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): teff_space_check refuses NULL
     if (kind == kDLCUDA && (*space)->backend != &teff_cuda_backend &&
         !(*space = teff_get_space("cuda")))
         return teff_last_failure();

@@ -30,7 +30,7 @@ static int attribute(CUdevice_attribute which) {
 static char globals[64];
 
 // clang-format off
-CUresult cuInit(unsigned flags) DOES(0)
+CUresult cuInit(unsigned flags) DOES((void)0)
 CUresult cuDriverGetVersion(int *version) ALWAYS(*version = CUDA_VERSION)
 CUresult cuGetErrorName(CUresult r, const char **text) ALWAYS(*text = "FAKE")
 CUresult cuGetErrorString(CUresult r, const char **text) ALWAYS(*text = "injected")
@@ -42,14 +42,14 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice d) 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice d) OPENS(context)
 CUresult cuDevicePrimaryCtxRelease(CUdevice d) CLOSES
 CUresult cuCtxGetCurrent(CUcontext *context) ALWAYS(*context = (CUcontext)8)
-CUresult cuCtxPushCurrent(CUcontext c) ALWAYS(0)
-CUresult cuCtxPopCurrent(CUcontext *c) ALWAYS(0)
+CUresult cuCtxPushCurrent(CUcontext c) ALWAYS((void)0)
+CUresult cuCtxPopCurrent(CUcontext *c) ALWAYS((void)0)
 CUresult cuStreamCreate(CUstream *stream, unsigned flags) OPENS(stream)
 CUresult cuStreamDestroy(CUstream s) CLOSES
-CUresult cuStreamSynchronize(CUstream s) DOES(0)
-CUresult cuStreamWaitEvent(CUstream s, CUevent e, unsigned flags) DOES(0)
+CUresult cuStreamSynchronize(CUstream s) DOES((void)0)
+CUresult cuStreamWaitEvent(CUstream s, CUevent e, unsigned flags) DOES((void)0)
 CUresult cuEventCreate(CUevent *event, unsigned flags) OPENS(event)
-CUresult cuEventRecord(CUevent e, CUstream s) DOES(0)
+CUresult cuEventRecord(CUevent e, CUstream s) DOES((void)0)
 CUresult cuEventDestroy(CUevent e) CLOSES
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *ptx, unsigned n, CUjit_option *o, void **v) OPENS(module)
 CUresult cuModuleUnload(CUmodule m) CLOSES
@@ -57,29 +57,29 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule m, const char *name)
 CUresult cuModuleGetGlobal(CUdeviceptr *at, size_t *bytes, CUmodule m, const char *name) DOES(*at = (CUdeviceptr)globals)
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction f, int threads, size_t shared) DOES(*blocks = 2)
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute which, CUfunction f) DOES(*value = 1024)
-CUresult cuFuncSetAttribute(CUfunction f, CUfunction_attribute which, int value) DOES(0)
-CUresult cuLaunchKernel(CUfunction f, unsigned a, unsigned b, unsigned c, unsigned x, unsigned y, unsigned z, unsigned shared, CUstream s, void **given, void **extra) DOES(0)
+CUresult cuFuncSetAttribute(CUfunction f, CUfunction_attribute which, int value) DOES((void)0)
+CUresult cuLaunchKernel(CUfunction f, unsigned a, unsigned b, unsigned c, unsigned x, unsigned y, unsigned z, unsigned shared, CUstream s, void **given, void **extra) DOES((void)0)
 CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) OPENS(pool)
 CUresult cuMemPoolDestroy(CUmemoryPool p) CLOSES
-CUresult cuMemPoolSetAttribute(CUmemoryPool p, CUmemPool_attribute which, void *value) DOES(0)
+CUresult cuMemPoolSetAttribute(CUmemoryPool p, CUmemPool_attribute which, void *value) DOES((void)0)
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr *block, size_t bytes, CUmemoryPool p, CUstream s) ALLOCATES
 CUresult cuMemAllocManaged(CUdeviceptr *block, size_t bytes, unsigned flags) ALLOCATES
 CUresult cuMemHostAlloc(void **block, size_t bytes, unsigned flags) ALLOCATES
 CUresult cuMemFreeAsync(CUdeviceptr block, CUstream s) FREES
 CUresult cuMemFree(CUdeviceptr block) FREES
 CUresult cuMemFreeHost(void *block) FREES
-CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t bytes, CUstream s) DOES(0)
-CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream s) DOES(0)
-CUresult cuPointerGetAttribute(void *value, CUpointer_attribute which, CUdeviceptr p) ALWAYS(0)
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t bytes, CUstream s) DOES((void)0)
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream s) DOES((void)0)
+CUresult cuPointerGetAttribute(void *value, CUpointer_attribute which, CUdeviceptr p) ALWAYS((void)0)
 CUresult cuGraphCreate(CUgraph *graph, unsigned flags) OPENS(graph)
 CUresult cuGraphDestroy(CUgraph g) CLOSES
-CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph g, const CUgraphNode *after, size_t n, const CUDA_KERNEL_NODE_PARAMS *p) DOES(0)
-CUresult cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph g, const CUgraphNode *after, size_t n, const CUDA_MEMCPY3D *p, CUcontext c) DOES(0)
-CUresult cuGraphAddEmptyNode(CUgraphNode *node, CUgraph g, const CUgraphNode *after, size_t n) DOES(0)
-CUresult cuGraphAddDependencies_v2(CUgraph g, const CUgraphNode *from, const CUgraphNode *to, const CUgraphEdgeData *edges, size_t n) DOES(0)
+CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph g, const CUgraphNode *after, size_t n, const CUDA_KERNEL_NODE_PARAMS *p) DOES((void)0)
+CUresult cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph g, const CUgraphNode *after, size_t n, const CUDA_MEMCPY3D *p, CUcontext c) DOES((void)0)
+CUresult cuGraphAddEmptyNode(CUgraphNode *node, CUgraph g, const CUgraphNode *after, size_t n) DOES((void)0)
+CUresult cuGraphAddDependencies_v2(CUgraph g, const CUgraphNode *from, const CUgraphNode *to, const CUgraphEdgeData *edges, size_t n) DOES((void)0)
 CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType *type) ALWAYS(*type = CU_GRAPH_NODE_TYPE_KERNEL)
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *built, CUgraph g, unsigned long long flags) OPENS(built)
-CUresult cuGraphLaunch(CUgraphExec built, CUstream s) DOES(0)
+CUresult cuGraphLaunch(CUgraphExec built, CUstream s) DOES((void)0)
 CUresult cuGraphExecDestroy(CUgraphExec built) CLOSES
     // clang-format on
     // NOLINTEND(misc-unused-parameters,readability-inconsistent-declaration-parameter-name,performance-no-int-to-ptr,clang-analyzer-unix.Malloc)

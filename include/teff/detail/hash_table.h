@@ -62,7 +62,7 @@ TEFF_INLINE void *teff_table_probe(teff_table t, const void *key, bool claims, u
     int64_t at = (int64_t)((teff_uint128)hash * (uint64_t)t.count >> 64);
     for (int left = t.count < TEFF_MOST_PROBES ? (int)t.count : TEFF_MOST_PROBES; left > 0;) {
         char *const slot = t.slots + (size_t)at * t.layout.size;
-        uint32_t *const word = (uint32_t *)(void *)slot;
+        uint32_t *const word = (uint32_t *)slot;
         uint32_t seen = __atomic_load_n(word, __ATOMIC_ACQUIRE);
         if (seen == (tag | TEFF_SLOT_BUSY)) {
             TEFF_AWAIT_SLOT_();

@@ -7,20 +7,17 @@ enum { STRIP = 256 };
 
 TEFF_INLINE int list_with_stride(const element *keys, int64_t stride, int first, int count,
                                  uint8_t *begins) {
-    code differ = 0;
+    int differ = 0;
     for (int64_t k = first; k < count; k++)
         differ += !SAME(keys[(k - 1) * stride], keys[k * stride]);
-    if (sizeof differ == 1 || (differ && begins)) { /* a byte may have wrapped */
-        int listed = 0;
-        uint8_t unused[STRIP + 1];
-        begins = begins ? begins : unused;
-        for (int64_t k = first; k < count; k++) {
-            begins[listed] = (uint8_t)k;
-            listed += !SAME(keys[(k - 1) * stride], keys[k * stride]);
-        }
-        return listed;
+    if (!differ || !begins)
+        return differ;
+    int listed = 0;
+    for (int64_t k = first; k < count; k++) {
+        begins[listed] = (uint8_t)k;
+        listed += !SAME(keys[(k - 1) * stride], keys[k * stride]);
     }
-    return (int)differ;
+    return listed;
 }
 
 TEFF_WIDEST_VECTORS static int list_begins(teff_strided keys, int64_t first, int count,
@@ -34,6 +31,7 @@ TEFF_WIDEST_VECTORS static int list_begins(teff_strided keys, int64_t first, int
                      ? list_with_stride(&ITEM(keys, first), 1, leads, count, rest)
                      : list_with_stride(&ITEM(keys, first), keys.stride, leads, count, rest));
     for (int k = 0; begins && to.data && k < listed; k++)
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): that many are listed
         ITEM(to, place + k) = ITEM(keys, first + begins[k]);
     return listed;
 }
