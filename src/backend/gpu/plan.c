@@ -13,7 +13,9 @@ enum {
     SCAN_SINGLE_TILE_ITEMS = 5, /* up to here, one block is faster than a look-back */
     ROW_THREADS = 64,           /* of a block's cross-section, when a box has a third dimension */
     MARCH = 16,                 /* elements of a tile for each thread */
-    WIDE_BYTES = 256 << 20,     /* the slots of wide values stay within this, if one fits */
+    STENCIL_MARCH =
+        8, /* a deeper tile's last planes leave the L2 cache before the next reads them */
+    WIDE_BYTES = 256 << 20, /* the slots of wide values stay within this, if one fits */
     WIDE_BYTES_PER_ITERATION = 16
 };
 
@@ -38,7 +40,9 @@ static int64_t plan_box(const teff_job *job, int64_t resident, teff_gpu_launch *
         const int64_t extent = max64(1, job->extent[level]), asked = job->tile[level];
         int64_t tile;
         if (level == last) {
-            const int64_t march = clamp64(job->count / TEFF_BLOCK / resident, 1, MARCH);
+            const int64_t march =
+                clamp64(job->count / TEFF_BLOCK / resident, 1,
+                        job->kernel->loop->pattern == TEFF_PATTERN_FOR ? STENCIL_MARCH : MARCH);
             tile = min64(asked ? asked : room * march, min64(extent, INT32_MAX));
         } else if (asked) {
             tile = min64(min64(asked, room), extent);
