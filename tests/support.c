@@ -56,6 +56,19 @@ void assert_one_error(const char *file, int line, ...) {
     va_end(parts);
 }
 
+void assert_result_waits(teff_status kernel(teff_range range, int *count, int mark, int *marks)) {
+    enum { N = 100000 };
+    int *marks = teff_alloc_with(space, "marks", N * sizeof(int),
+                                 (teff_alloc_options){.memory = TEFF_MEMORY_PINNED});
+    for (int mark = 1, count; mark < SCALED(20, 3); mark++) {
+        kernel(teff_range(space, 0, N), &count, mark, marks);
+        for (int i = N - 1; i >= 0; i--)
+            count -= marks[i] == mark;
+        assert_int_equal(count, 0);
+    }
+    teff_free(space, marks);
+}
+
 static void *keep(void *pointer, bool in_space) {
     block *b = malloc(sizeof *b);
     if (!b || !pointer)

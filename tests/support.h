@@ -87,6 +87,9 @@ void offer_fresh_start(const char *name, void (*body)(void));
  * it wrote to stdout and stderr, and sets *status as waitpid does. */
 const char *run_in_child(void (*body)(void), int *status);
 
+/* For a kernel that sets each mark and counts them. */
+void assert_result_waits(teff_status kernel(teff_range range, int *count, int mark, int *marks));
+
 void assert_contains(const char *text, const char *part);
 
 static inline uint64_t mix(uint64_t x) {

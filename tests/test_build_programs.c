@@ -100,6 +100,20 @@ TEST(the_first_error_says_what_to_write) {
     }
 }
 
+TEST(padding_never_tells_keys_apart) {
+    put_file("keys.c", "#include <string.h>\n#include <teff/map.h>\n#include <teff/teff.h>\n"
+                       "typedef struct { char c; int i; } gappy;\nTEFF_SET_TYPE(set, gappy);\n"
+                       "int main(void) { teff_init(0, 0); set s = teff_map_new(set, "
+                       "teff_host_space(), \"s\", 9);\n"
+                       "for (int k = 0; k < 5; k++) { gappy g; memset(&g, k, sizeof g); g.c = 1, "
+                       "g.i = 2; teff_set_insert(s, g); }\n"
+                       "return teff_map_count(s) != 1; }\n");
+    for (const char *const *cc = compilers(); *cc; cc++)
+        succeeds("if '%s' keys.c " PKG_CONFIG_FLAGS
+                 " -o keys 2>log; then ./keys; else grep 'no padding' log; fi",
+                 *cc);
+}
+
 TEST(an_installation_works_after_it_is_moved) {
     succeeds("cmake --install \"$BUILD\" --prefix first; mv first moved; cp "
              "\"$SOURCE/examples/tour.c\" .");
@@ -130,5 +144,5 @@ TEST(all_gpu_code_assembles) {
 
 TEST_MAIN(run_in_a_folder, a_program_builds_without_warnings_at_every_level,
           every_header_compiles_alone, loops_and_reductions_vectorise,
-          the_first_error_says_what_to_write, an_installation_works_after_it_is_moved,
-          all_gpu_code_assembles)
+          the_first_error_says_what_to_write, padding_never_tells_keys_apart,
+          an_installation_works_after_it_is_moved, all_gpu_code_assembles)

@@ -20,7 +20,7 @@ TEFF_REDUCE(tally, i, TEFF_SUM(int64_t), fresh, (cell_map, map), (int, keys)) {
         teff_map_combine(TEFF_SUM(int64_t), map, cell_of(key_of(i, keys)), i) == TEFF_INSERTED;
 }
 
-TEFF_FOR(look_up, key, (int64_t *, values), (cell_map, map)) {
+TEFF_FOR(look_up, key, (int64_t *, values), (cell_map_const, map)) {
     const int64_t *const found = teff_map_find(map, cell_of((int)key));
     values[key] = found ? *found + 1 : 0;
 }
@@ -36,7 +36,7 @@ TEFF_REDUCE(sum_values, i, TEFF_SUM(int64_t), sum, (cell_map, map)) {
 
 static void assert_holds(cell_map map, const int64_t *expected, int keys) {
     int64_t *const values = zeroed((size_t)keys * 8);
-    look_up(teff_range(space, 0, keys), values, map);
+    look_up(teff_range(space, 0, keys), values, map.as_const);
     assert_memory_equal(download(values, (size_t)keys * 8), expected, (size_t)keys * 8);
 }
 

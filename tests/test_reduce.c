@@ -131,18 +131,7 @@ TEFF_REDUCE(mark_and_count, i, TEFF_SUM(int), count, (int, mark), (int *, marks)
     ++*count;
 }
 
-TEST(a_host_result_waits_for_the_whole_kernel) {
-    enum { N = 100000 };
-    int *marks = teff_alloc_with(space, "marks", N * sizeof(int),
-                                 (teff_alloc_options){.memory = TEFF_MEMORY_PINNED});
-    for (int mark = 1, count; mark < SCALED(20, 3); mark++) {
-        mark_and_count(teff_range(space, 0, N), &count, mark, marks);
-        for (int i = N - 1; i >= 0; i--)
-            count -= marks[i] == mark;
-        assert_int_equal(count, 0);
-    }
-    teff_free(space, marks);
-}
+TEST(a_host_result_waits_for_the_whole_kernel) { assert_result_waits(mark_and_count); }
 
 TEST_MAIN(run_on_each_space, sums_of_any_length_and_begin, identities_are_true_extremes,
           nan_is_passed_over_and_ties_go_low, complex_product, reduces_three_bytes,

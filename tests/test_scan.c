@@ -144,18 +144,7 @@ TEFF_SCAN(mark_and_count, i, TEFF_SUM(int), count, final, (int, mark), (int *, m
     ++*count;
 }
 
-TEST(a_host_total_waits_for_the_whole_kernel) {
-    enum { N = 100000 };
-    int *marks = teff_alloc_with(space, "marks", N * sizeof(int),
-                                 (teff_alloc_options){.memory = TEFF_MEMORY_PINNED});
-    for (int mark = 1, count; mark < SCALED(20, 3); mark++) {
-        mark_and_count(teff_range(space, 0, N), &count, mark, marks);
-        for (int i = N - 1; i >= 0; i--)
-            count -= marks[i] == mark;
-        assert_int_equal(count, 0);
-    }
-    teff_free(space, marks);
-}
+TEST(a_host_total_waits_for_the_whole_kernel) { assert_result_waits(mark_and_count); }
 
 TEST_MAIN(run_on_each_space, triangular_numbers, final_runs_once_for_each_index,
           keeps_order_with_two_bytes, keeps_order_with_twelve_bytes,

@@ -24,6 +24,13 @@ typedef struct teff_table {
     teff_slot_layout layout;
 } teff_table;
 
+/* A const map is only searched. */
+TEFF_INLINE char *teff_unconst(const void *slots) {
+    char *writable;
+    __builtin_memcpy((void *)&writable, (const void *)&slots, sizeof slots);
+    return writable;
+}
+
 TEFF_INLINE uint64_t teff_key_word(const void *key, size_t size, size_t at) {
     uint64_t word = 0;
     __builtin_memcpy(&word, (const char *)key + at, size - at < 8 ? size - at : 8);
@@ -108,14 +115,14 @@ TEFF_INLINE bool teff_slot_is_live(const void *slot) {
  */
 #ifdef __clang__
 #define TEFF_CLEAR_PADDING_(key) (void)0
-#define TEFF_CHECK_KEY_(K)                                                                        \
-    __extension__ _Static_assert(                                                                 \
-        __builtin_classify_type(*(__typeof__(K) *)0) != 12 ||                                     \
-            __builtin_constant_p(__builtin_bit_cast(                                              \
-                                     struct { signed char b[sizeof(K)]; }, (__typeof__(K)){0})    \
-                                     .b[0]),                                                      \
-        "keys are compared as bytes, so they must have no padding and no pointer members: order " \
-        "or add integer members to fill the gaps")
+#define TEFF_CHECK_KEY_(K)                                                                         \
+    __extension__ _Static_assert(                                                                  \
+        __builtin_classify_type(*(__typeof__(K) *)0) == 5 /* a pointer */ ||                       \
+            __builtin_constant_p(__builtin_bit_cast(                                               \
+                                     struct { signed char b[sizeof(K)]; }, (__typeof__(K)){0})     \
+                                     .b[0]),                                                       \
+        "keys are compared as bytes, so they must have no padding; make a struct key of integers " \
+        "and real numbers, with no gaps")
 #else
 #define TEFF_CLEAR_PADDING_(key) __builtin_clear_padding(key)
 #define TEFF_CHECK_KEY_(K) _Static_assert(sizeof(K) > 0, "a key cannot be empty")
@@ -127,17 +134,17 @@ TEFF_INLINE bool teff_slot_is_live(const void *slot) {
 /* Probes, and evaluates `then`, which sees the names that are pasted from `s`. */
 #define TEFF_PROBE_(...) TEFF_PROBE_NAMED_(TEFF_PP_UNIQUE(teff_s), __VA_ARGS__)
 #define TEFF_PROBE_NAMED_(s, ...) TEFF_PROBE_AS_(s, __VA_ARGS__)
-#define TEFF_PROBE_AS_(s, map, wanted, claims, before, then, ...)                      \
-    __extension__({                                                                    \
-        const __auto_type s##_map = (map);                                             \
-        __typeof__(((__typeof__(s##_map.data))0)->key) s##_key = wanted;               \
-        before(s, __VA_ARGS__) TEFF_CLEAR_PADDING_(&s##_key);                          \
-        uint32_t s##_state = 0;                                                        \
-        __typeof__(s##_map.data) s =                                                   \
-            teff_table_probe((teff_table){(char *)s##_map.data, s##_map.dim[0].extent, \
-                                          TEFF_SLOT_LAYOUT_(__typeof__(*s))},          \
-                             &s##_key, claims, &s##_state);                            \
-        then(s, __VA_ARGS__);                                                          \
+#define TEFF_PROBE_AS_(s, map, wanted, claims, before, then, ...)                            \
+    __extension__({                                                                          \
+        const __auto_type s##_map = (map);                                                   \
+        TEFF_VALUE_TYPE_OF(s##_map.data->key) s##_key = wanted;                              \
+        before(s, __VA_ARGS__) TEFF_CLEAR_PADDING_(&s##_key);                                \
+        uint32_t s##_state = 0;                                                              \
+        __typeof__(s##_map.data) s =                                                         \
+            teff_table_probe((teff_table){teff_unconst(s##_map.data), s##_map.dim[0].extent, \
+                                          TEFF_SLOT_LAYOUT_(__typeof__(*s))},                \
+                             &s##_key, claims, &s##_state);                                  \
+        then(s, __VA_ARGS__);                                                                \
     })
 
 #define TEFF_TAKE_VALUE_(s, reducer, ...) \

@@ -18,3 +18,9 @@ teff_status teff_threads_split(teff_space instance, teff_space parent, const voi
 
 /* With plain_scan, a scan is one pass whatever its type. */
 teff_status teff_host_launch(teff_space space, const teff_job *job, bool plain_scan);
+
+/* Most of the teff_backend of serial and of threads. */
+#define TEFF_HOST_SPACE_OPERATIONS                                                        \
+    .is_host = true, .close = teff_host_close, .forked = teff_host_forked,                \
+    .allocate = teff_host_allocate, .release = teff_host_release, .copy = teff_host_copy, \
+    .fence = teff_host_fence

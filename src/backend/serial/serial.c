@@ -9,14 +9,4 @@ static teff_status launch(teff_space space, const teff_job *job) {
 }
 
 const teff_backend teff_serial_backend = {
-    .name = "serial",
-    .is_host = true,
-    .open = open_serial,
-    .close = teff_host_close,
-    .forked = teff_host_forked,
-    .allocate = teff_host_allocate,
-    .release = teff_host_release,
-    .copy = teff_host_copy,
-    .launch = launch,
-    .fence = teff_host_fence,
-};
+    .name = "serial", .open = open_serial, .launch = launch, TEFF_HOST_SPACE_OPERATIONS};

@@ -16,16 +16,8 @@ static teff_status launch(teff_space space, const teff_job *job) {
     return teff_host_launch(space, job, false);
 }
 
-const teff_backend teff_threads_backend = {
-    .name = "threads",
-    .is_host = true,
-    .open = open_threads,
-    .close = teff_host_close,
-    .forked = teff_host_forked,
-    .allocate = teff_host_allocate,
-    .release = teff_host_release,
-    .copy = teff_host_copy,
-    .launch = launch,
-    .fence = teff_host_fence,
-    .split = teff_threads_split,
-};
+const teff_backend teff_threads_backend = {.name = "threads",
+                                           .open = open_threads,
+                                           .launch = launch,
+                                           .split = teff_threads_split,
+                                           TEFF_HOST_SPACE_OPERATIONS};
