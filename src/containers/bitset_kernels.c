@@ -18,7 +18,7 @@ teff_bitset teff_bitset_new(teff_space space, const char *label, int64_t size) {
     teff_bitset bits = {.size = 0};
     if (size < 0)
         teff_fail(TEFF_ERROR_ARGUMENT, "the bitset '%s' has a negative size, %" PRId64,
-                  label ? label : "(unnamed)", size);
+                  teff_label_or_default(label), size);
     else if ((bits.words = teff_view_new(teff_bitset_words, space, label, (divide_up(size, 32))))
                  .data)
         bits.size = size;

@@ -23,7 +23,7 @@ static teff_view new_room(teff_space space, const char *label, int64_t capacity,
         __builtin_add_overflow(bytes, HEADER_BYTES + 1, &bytes)) {
         teff_fail(TEFF_ERROR_ARGUMENT,
                   "the capacity of '%s', %" PRId64 ", is negative or overflows a size",
-                  label ? label : "(unnamed)", capacity);
+                  teff_label_or_default(label), capacity);
         return (teff_view){.data = NULL};
     }
     TEFF_SCOPED teff_view room = teff_view_create(
@@ -64,6 +64,11 @@ teff_view teff_list_filled(const void *list, size_t element_size) {
                : teff_array_part(&room, 0, min64(wanted, teff_length(&room)), 1);
 }
 
+static teff_status keep_at_most(const teff_view *room, int64_t length) {
+    length = min64(length, teff_length(room));
+    return teff_copy(room->head.space, counter_of(room), &length, sizeof length);
+}
+
 teff_status teff_list_cut(const void *list, size_t element_size, int64_t length) {
     const teff_view room = teff_view_erase_(list, 1, element_size);
     int64_t wanted;
@@ -72,8 +77,7 @@ teff_status teff_list_cut(const void *list, size_t element_size, int64_t length)
         return teff_fail(TEFF_ERROR_ARGUMENT,
                          "teff_list_truncate: the length for '%s', %" PRId64 ", is negative",
                          teff_view_name(&room), length);
-    length = min64(length, min64(wanted, teff_length(&room)));
-    return teff_copy(room.head.space, counter_of(&room), &length, sizeof length);
+    return keep_at_most(&room, min64(length, wanted));
 }
 
 teff_status teff_list_grow(void *list, size_t element_size, int64_t capacity) {
@@ -81,7 +85,7 @@ teff_status teff_list_grow(void *list, size_t element_size, int64_t capacity) {
     int64_t wanted;
     TEFF_TRY(read_counter("teff_list_reserve", &old, &wanted));
     if (capacity >= 0 && capacity <= teff_length(&old))
-        return teff_list_cut(list, element_size, wanted);
+        return keep_at_most(&old, wanted);
     const teff_view room = new_room(old.head.space, teff_view_name(&old), capacity, &old,
                                     min64(wanted, teff_length(&old)));
     if (!room.data)

@@ -26,7 +26,7 @@ static teff_status slots_for(const char *label, int64_t capacity, int64_t *slots
     if (capacity < 0 || __builtin_mul_overflow(max64(capacity, 1), 2, slots))
         return teff_fail(TEFF_ERROR_ARGUMENT,
                          "the capacity of '%s', %" PRId64 ", is negative or overflows a size",
-                         label ? label : "(unnamed)", capacity);
+                         teff_label_or_default(label), capacity);
     return TEFF_OK;
 }
 

@@ -19,6 +19,10 @@ static inline teff_status teff_failure(teff_status status) {
 /* The status of this thread's latest failure, for a call that could only return NULL. */
 TEFF_API teff_status teff_last_failure(void);
 
+static inline const char *teff_label_or_default(const char *label) {
+    return label ? label : "(unnamed)";
+}
+
 /* Returns from the caller if `call` fails. */
 #define TEFF_TRY(call)                    \
     do {                                  \

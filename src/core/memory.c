@@ -5,13 +5,11 @@
 #include "tools/tools.h"
 #include <teff/instance.h>
 
-static const char *label_or_default(const char *label) { return label ? label : "(unnamed)"; }
-
 void *teff_alloc_with(teff_space space, const char *label, size_t bytes,
                       teff_alloc_options options) {
     if (teff_space_check(space, "teff_alloc"))
         return NULL;
-    teff_allocation allocation = {NULL, bytes, space, options.memory, label_or_default(label)};
+    teff_allocation allocation = {NULL, bytes, space, options.memory, teff_label_or_default(label)};
     if (bytes > PTRDIFF_MAX) {
         teff_fail(TEFF_ERROR_ARGUMENT,
                   "cannot allocate '%s': its size, %zu bytes, has overflowed or was negative (%td)",
@@ -52,7 +50,7 @@ void *teff_alloc_array(teff_space space, const char *label, size_t count, size_t
     if (!__builtin_mul_overflow(count, size, &bytes))
         return teff_alloc(space, label, bytes);
     teff_fail(TEFF_ERROR_ARGUMENT, "cannot allocate '%s': %td items of %zu bytes overflow a size",
-              label_or_default(label), (ptrdiff_t)count, size);
+              teff_label_or_default(label), (ptrdiff_t)count, size);
     return NULL;
 }
 

@@ -17,15 +17,14 @@ static DLDataType data_type(teff_type type) {
                                           : types[type];
 }
 
-typedef struct export {
+typedef struct exported {
     DLManagedTensor tensor;
     teff_owner owner;
     int64_t shape[TEFF_VIEW_MAX_RANK], strides[TEFF_VIEW_MAX_RANK];
-}
-export;
+} exported;
 
 static void delete_export(DLManagedTensor *tensor) {
-    export *const e = tensor->manager_ctx;
+    exported *const e = tensor->manager_ctx;
     teff_owner_release(e->owner);
     free(e);
 }
@@ -54,12 +53,12 @@ DLManagedTensor *teff_dlpack_export(teff_view view, teff_type type) {
                   teff_view_name(&view));
         return NULL;
     }
-    export *const e = malloc(sizeof *e);
+    exported *const e = malloc(sizeof *e);
     if (!e) {
         teff_fail(TEFF_ERROR_MEMORY, "teff_view_to_dlpack: out of host memory");
         return NULL;
     }
-    *e = (export){
+    *e = (exported){
         .tensor = {{view.data, device, view.rank, data_type(type), e->shape, e->strides, 0},
                    e,
                    delete_export},

@@ -113,7 +113,7 @@ teff_view teff_view_create(teff_space space, int rank, size_t element_size, cons
                            const teff_view_options *options) {
     if (teff_space_check(space, "teff_view_new"))
         return null_view;
-    const char *const label = options->label ? options->label : "(unnamed)";
+    const char *const label = teff_label_or_default(options->label);
     teff_view view = headed(space, options->memory, rank, element_size);
     if (!view.head.space || shape(&view, label, extents, options))
         return null_view;
