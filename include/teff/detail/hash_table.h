@@ -11,7 +11,7 @@ typedef enum teff_insertion { TEFF_INSERTED, TEFF_PRESENT, TEFF_FULL } teff_inse
 /* A state is 0 while the slot is unused, and then 30 bits of the key's hash above one of these. */
 enum { TEFF_SLOT_BUSY = 1, TEFF_SLOT_LIVE = 2, TEFF_SLOT_ERASED = 3, TEFF_SLOT_PHASE = 3 };
 
-/* At half load the longest probe grows by under 3 for each doubling, so this is never met there. */
+/* At half load the longest probe is about 3.6 log2(keys) for a random hash, far short of this. */
 enum { TEFF_MOST_PROBES = 512 };
 
 typedef struct teff_slot_layout {

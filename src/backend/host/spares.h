@@ -11,8 +11,8 @@ typedef struct teff_block {
 
 typedef void teff_block_disposer(teff_block block);
 
-/* A block of exactly this size, or else NULL once all the others are disposed of, so that spares
- * never raise the peak of teff's memory. */
+/* A block of exactly this size, or else NULL once all the others are disposed of, so that no
+ * new block is mapped while spares are held. */
 char *teff_spares_take(size_t bytes, teff_block_disposer *dispose);
 
 /* Keeps the block, or disposes of it. */

@@ -68,7 +68,7 @@ bool teff_cpus_find(teff_cpus *cpus, int requested) {
         return false;
     /* The x86 component would move this thread across every processor to read CPUID. */
     hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
-    /* Caches take most of the time to discover, and do not change the order of the cores. */
+    /* Caches take time to discover, and do not change the order of the cores. */
     hwloc_topology_set_cache_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
     hwloc_cpuset_t mask = hwloc_bitmap_alloc();
     const bool found =
