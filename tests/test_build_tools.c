@@ -40,6 +40,21 @@ TEST(the_table_and_the_trace_keep_labels_as_text) {
     succeeds("python3 read.py");
 }
 
+TEST(tools_see_a_space_with_its_own_memory) {
+    need_teffcc();
+    succeeds("teffcc --teff-check \"$SOURCE/tests/programs/observed.c\" -o checked; "
+             "'%s' -shared -fPIC \"$SOURCE/tests/programs/connector.c\" -o tool.so",
+             compilers()[0]);
+    assert_string_equal(
+        succeeds("KOKKOS_TOOLS_LIBS=./tool.so ./checked --teff-space=check"),
+        "init 0 20240906 0 1\npush phase\nallocate Cuda x 400\nparallel_for fill on 2\nend 1\n"
+        "parallel_reduce add on 2\nend 1\nparallel_scan run on 2\nend 1\n"
+        "copy Host '' from Cuda 'x' 4\ncopied\nfence teff_fence on 2\nend 1\nfree Cuda x 400\n"
+        "pop\nfinalize\n");
+    assert_contains(succeeds("TEFF_PROFILE=table ./checked --teff-space=check"),
+                    "reduce  check    \"add\"\n");
+}
+
 TEST(bad_settings_name_their_cause) {
     build();
     assert_contains(fails("TEFF_PROFILE=tabel ./observed"), "'tabel' is not understood");
@@ -74,5 +89,5 @@ TEST(info_describes_the_machine) {
 }
 
 TEST_MAIN(run_in_a_folder, a_connector_hears_everything_once,
-          the_table_and_the_trace_keep_labels_as_text, bad_settings_name_their_cause,
-          nvtx_gets_ranges, info_describes_the_machine)
+          the_table_and_the_trace_keep_labels_as_text, tools_see_a_space_with_its_own_memory,
+          bad_settings_name_their_cause, nvtx_gets_ranges, info_describes_the_machine)
