@@ -10,6 +10,11 @@
 #include <teff/compat/complex.h>
 #endif
 
+#ifdef TEFF_SANITIZED /* threads that call the host's lgamma race to write signgam */
+#define lgamma(x) lgamma_r(x, &(int){0})
+#define lgammaf(x) lgammaf_r(x, &(int){0})
+#endif
+
 static const double inputs[] = {0,     -0.0,   1,        -1,        0.5,       -0.3,
                                 0.75,  2,      -2.5,     3.5,       1.0000001, 10.25,
                                 -37.7, 88.1,   1e-9,     -1e-30,    1e-310,    1234567.89,
