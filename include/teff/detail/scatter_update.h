@@ -35,6 +35,8 @@ TEFF_ARITHMETIC_TYPES(TEFF_DEFINE_IDENTITY_, ~)
 
 #ifdef TEFF_DEVICE_PASS
 
+#define TEFF_SCATTER_ELEMENT_ TEFF_OFFSET_
+
 void teff_scatter_apply(const teff_atomic_job *job, const teff_scatter_head *head, void *data,
                         ptrdiff_t offset, const void *operand, const void *identity, void *old,
                         void *work);
@@ -73,13 +75,42 @@ TEFF_INLINE void teff_scatter_step(const teff_atomic_job *job, void *value, cons
     teff_scatter_recode(value, identity, job->size);
 }
 
+TEFF_INLINE void teff_scatter_privately(const teff_atomic_job *job, char *own, bool in_copy,
+                                        const void *operand, const void *identity, void *work) {
+    if (job->op == TEFF_OP_ADD || !in_copy) {
+        teff_atomic_step(job, own, operand);
+        return;
+    }
+    __builtin_memcpy(work, own, job->size);
+    teff_scatter_step(job, work, operand, identity);
+    __builtin_memcpy(own, work, job->size);
+}
+
+/* An element by its indices, which start at index[1]. */
+#define TEFF_SCATTER_INDEX_(v, d, i) , TEFF_INDEX_(v, d, i)
+#define TEFF_SCATTER_ELEMENT_(v, ...)                                          \
+    v->head.origin, v->dim, TEFF_RANK_OF_(__typeof__(*v)), (const int64_t[]) { \
+        TEFF_EACH_INDEX_(TEFF_SCATTER_INDEX_, v, __VA_ARGS__)                  \
+    }
+
+/* Private memory with a last stride of 1 has a path of its own. The compiler tests for it outside
+ * the user's loop, and can then join updates of neighbouring elements into vectors. */
 TEFF_INLINE void teff_scatter_apply(const teff_atomic_job *job, const teff_scatter_head *head,
-                                    void *data, ptrdiff_t offset, const void *operand,
-                                    const void *identity, void *old, void *work) {
-    const ptrdiff_t distance = teff_scatter_distance(head->state);
-    char *base = (char *)data + distance;
-    __asm__("" : "+r"(base)); /* or gcc adds the distance again for each element */
-    char *const own = base + offset * (ptrdiff_t)job->size;
+                                    void *data, int64_t origin, const teff_dimension *dim, int rank,
+                                    const int64_t *index, const void *operand, const void *identity,
+                                    void *old, void *work) {
+    const ptrdiff_t distance = teff_scatter_distance(head->state), size = (ptrdiff_t)job->size;
+    char *row = (char *)data + distance + origin * size;
+    __asm__("" : "+r"(row)); /* or gcc adds the distance again for each element */
+#pragma GCC unroll 8
+    for (int d = 1; d < rank; d++)
+        row += index[d] * (dim[d - 1].stride * size);
+    const int64_t stride = rank ? dim[rank - 1].stride : 1;
+    if (!((distance & TEFF_SCATTER_SHARED) | (stride ^ 1))) {
+        teff_scatter_privately(job, row + index[rank] * size, distance, operand, identity, work);
+        return;
+    }
+    char *const own = row + index[rank] * (stride * size);
     if (__builtin_expect(distance & TEFF_SCATTER_SHARED, 0)) {
         const teff_scatter_kind kind = {(uint8_t)job->type, (uint8_t)job->op,
                                         job->op != TEFF_OP_ADD && distance != TEFF_SCATTER_SHARED};
@@ -87,12 +118,8 @@ TEFF_INLINE void teff_scatter_apply(const teff_atomic_job *job, const teff_scatt
             teff_scatter_word_atomically(own, teff_bits_of(operand, job->size).low, kind);
         else /* a copy, so that the operand itself can stay in registers */
             teff_scatter_atomically(own, __builtin_memcpy(old, operand, job->size), kind);
-    } else if (job->op == TEFF_OP_ADD || !distance) {
-        teff_atomic_step(job, own, operand);
     } else {
-        __builtin_memcpy(work, own, job->size);
-        teff_scatter_step(job, work, operand, identity);
-        __builtin_memcpy(own, work, job->size);
+        teff_scatter_privately(job, own, distance, operand, identity, work);
     }
 }
 
@@ -112,24 +139,24 @@ TEFF_INLINE void teff_scatter_apply(const teff_atomic_job *job, const teff_scatt
     })
 
 #define TEFF_SCATTER_UPDATE_(s, ...) TEFF_SCATTER_JOIN_(s, __VA_ARGS__)
-#define TEFF_SCATTER_JOIN_(s, scatter, ...)                                                  \
-    __extension__({                                                                          \
-        const __auto_type s = &(scatter);                                                    \
-        const __auto_type s##_view = &s->target;                                             \
-        TEFF_VALUE_TYPE_OF(*s##_view->data)                                                  \
-        s##_operand = TEFF_PP_FIRST(__VA_ARGS__), s##_old, s##_work,                         \
-        s##_identity = TEFF_BY_TYPE(TEFF_ARITHMETIC_TYPES, teff_identity_,                   \
-                                    s##_operand)(TEFF_SCATTER_OP_(*s));                      \
-        static const teff_atomic_job s##_job = {                                             \
-            sizeof s##_operand,                                                              \
-            __alignof__(s##_operand),                                                        \
-            TEFF_SCATTER_OP_(*s),                                                            \
-            TEFF_TYPE_OF_(s##_operand),                                                      \
-            TEFF_BY_TYPE(TEFF_ARITHMETIC_TYPES, teff_operate_, s##_operand),                 \
-            NULL,                                                                            \
-            false,                                                                           \
-            false};                                                                          \
-        teff_scatter_apply(&s##_job, &s->head, s->target.data,                               \
-                           TEFF_OFFSET_(s##_view, __VA_ARGS__), &s##_operand, &s##_identity, \
-                           &s##_old, &s##_work);                                             \
+#define TEFF_SCATTER_JOIN_(s, scatter, ...)                                            \
+    __extension__({                                                                    \
+        const __auto_type s = &(scatter);                                              \
+        const __auto_type s##_view = &s->target;                                       \
+        TEFF_VALUE_TYPE_OF(*s##_view->data)                                            \
+        s##_operand = TEFF_PP_FIRST(__VA_ARGS__), s##_old, s##_work,                   \
+        s##_identity = TEFF_BY_TYPE(TEFF_ARITHMETIC_TYPES, teff_identity_,             \
+                                    s##_operand)(TEFF_SCATTER_OP_(*s));                \
+        static const teff_atomic_job s##_job = {                                       \
+            sizeof s##_operand,                                                        \
+            __alignof__(s##_operand),                                                  \
+            TEFF_SCATTER_OP_(*s),                                                      \
+            TEFF_TYPE_OF_(s##_operand),                                                \
+            TEFF_BY_TYPE(TEFF_ARITHMETIC_TYPES, teff_operate_, s##_operand),           \
+            NULL,                                                                      \
+            false,                                                                     \
+            false};                                                                    \
+        teff_scatter_apply(&s##_job, &s->head, s->target.data,                         \
+                           TEFF_SCATTER_ELEMENT_(s##_view, __VA_ARGS__), &s##_operand, \
+                           &s##_identity, &s##_old, &s##_work);                        \
     })

@@ -85,32 +85,35 @@ TEFF_INLINE int64_t teff_view_checked_(const void *data, const teff_dimension *d
 
 /* `| 0` refuses a floating-point index. */
 #ifdef TEFF_CHECK_BOUNDS
-#define TEFF_TERM_(v, d, i)                                                           \
-    +teff_view_checked_(v->data, v->dim, d, (int64_t)((i) | 0), __FILE__, __LINE__) * \
-        v->dim[d].stride
+#define TEFF_INDEX_(v, d, i) \
+    teff_view_checked_(v->data, v->dim, d, (int64_t)((i) | 0), __FILE__, __LINE__)
 #else
-#define TEFF_TERM_(v, d, i) +(int64_t)((i) | 0) * v->dim[d].stride
+#define TEFF_INDEX_(v, d, i) (int64_t)((i) | 0)
 #endif
 
 /* The digit in a name counts the view too. */
-#define TEFF_TERMS_1(v, view)
-#define TEFF_TERMS_2(v, view, a) TEFF_TERM_(v, 0, a)
-#define TEFF_TERMS_3(v, view, a, b) TEFF_TERMS_2(v, ~, a) TEFF_TERM_(v, 1, b)
-#define TEFF_TERMS_4(v, view, a, b, c) TEFF_TERMS_3(v, ~, a, b) TEFF_TERM_(v, 2, c)
-#define TEFF_TERMS_5(v, view, a, b, c, d) TEFF_TERMS_4(v, ~, a, b, c) TEFF_TERM_(v, 3, d)
-#define TEFF_TERMS_6(v, view, a, b, c, d, e) TEFF_TERMS_5(v, ~, a, b, c, d) TEFF_TERM_(v, 4, e)
-#define TEFF_TERMS_7(v, view, a, b, c, d, e, f) \
-    TEFF_TERMS_6(v, ~, a, b, c, d, e) TEFF_TERM_(v, 5, f)
-#define TEFF_TERMS_8(v, view, a, b, c, d, e, f, g) \
-    TEFF_TERMS_7(v, ~, a, b, c, d, e, f) TEFF_TERM_(v, 6, g)
-#define TEFF_TERMS_9(v, view, a, b, c, d, e, f, g, h) \
-    TEFF_TERMS_8(v, ~, a, b, c, d, e, f, g) TEFF_TERM_(v, 7, h)
+#define TEFF_TERMS_1(t, v, view)
+#define TEFF_TERMS_2(t, v, view, a) t(v, 0, a)
+#define TEFF_TERMS_3(t, v, view, a, b) TEFF_TERMS_2(t, v, ~, a) t(v, 1, b)
+#define TEFF_TERMS_4(t, v, view, a, b, c) TEFF_TERMS_3(t, v, ~, a, b) t(v, 2, c)
+#define TEFF_TERMS_5(t, v, view, a, b, c, d) TEFF_TERMS_4(t, v, ~, a, b, c) t(v, 3, d)
+#define TEFF_TERMS_6(t, v, view, a, b, c, d, e) TEFF_TERMS_5(t, v, ~, a, b, c, d) t(v, 4, e)
+#define TEFF_TERMS_7(t, v, view, a, b, c, d, e, f) TEFF_TERMS_6(t, v, ~, a, b, c, d, e) t(v, 5, f)
+#define TEFF_TERMS_8(t, v, view, a, b, c, d, e, f, g) \
+    TEFF_TERMS_7(t, v, ~, a, b, c, d, e, f) t(v, 6, g)
+#define TEFF_TERMS_9(t, v, view, a, b, c, d, e, f, g, h) \
+    TEFF_TERMS_8(t, v, ~, a, b, c, d, e, f, g) t(v, 7, h)
 
-/* In elements from the data of the view that `v` points to. The first of `...` is not used. */
-#define TEFF_OFFSET_(v, ...)                                                        \
-    (TEFF_REQUIRE_(TEFF_RANK_OF_(__typeof__(*v)) == TEFF_PP_COUNT(__VA_ARGS__) - 1, \
-                   "give one index for each dimension of the view") +               \
-     v->head.origin TEFF_PP_CAT(TEFF_TERMS_, TEFF_PP_COUNT(__VA_ARGS__))(v, __VA_ARGS__))
+/* 0, and then term(v, dimension, index) for each index of the view that `v` points to. The first of
+ * `...` is not used. */
+#define TEFF_EACH_INDEX_(term, v, ...)                                             \
+    TEFF_REQUIRE_(TEFF_RANK_OF_(__typeof__(*v)) == TEFF_PP_COUNT(__VA_ARGS__) - 1, \
+                  "give one index for each dimension of the view")                 \
+    TEFF_PP_CAT(TEFF_TERMS_, TEFF_PP_COUNT(__VA_ARGS__))(term, v, __VA_ARGS__)
+
+/* In elements from the view's data. */
+#define TEFF_TERM_(v, d, i) +TEFF_INDEX_(v, d, i) * v->dim[d].stride
+#define TEFF_OFFSET_(v, ...) (v->head.origin + TEFF_EACH_INDEX_(TEFF_TERM_, v, __VA_ARGS__))
 #define TEFF_ADDRESS_(v, ...)                               \
     __extension__({                                         \
         const TEFF_AUTO_ v = &(TEFF_PP_FIRST(__VA_ARGS__)); \
