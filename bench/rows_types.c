@@ -96,3 +96,22 @@ static void time_slices(int64_t n, bool copies) {
 
 BENCH_ROW(triad_slice) { time_slices(n, false); }
 BENCH_ROW(copy_slice) { time_slices(n, true); }
+
+TEFF_FOR(row_norms, i, (double *, norms), (teff_double_2d, m)) {
+    const teff_double_1d row = teff_view_slice(teff_double_1d, m, i, TEFF_ALL);
+    double sum = 0;
+    for (int64_t k = 0; k < teff_view_count(row); k++)
+        sum += TEFF_AT(row, k) * TEFF_AT(row, k);
+    norms[i] = sum;
+}
+
+BENCH_ROW(slice_in_kernel) {
+    TEFF_SCOPED const teff_double_2d m = teff_view_new(teff_double_2d, space, "m", (n, 5));
+    ARRAY(double, norms, n);
+    teff_view_fill(m, 2);
+    BENCH_TIME {
+        row_norms(upto(n), norms, m);
+        teff_fence(space);
+    }
+    bench_check(FETCH(norms + n - 1) == 20);
+}

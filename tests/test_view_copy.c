@@ -23,7 +23,8 @@ static void choose_slice(sample *s, const int64_t *extents) {
                       : n && !pick(4)            ? teff_span_by(low + used - 1, low - 1, -step)
                                                  : teff_span_by(low, low + used, step);
     }
-    s->slice = teff_view_part(s->parent, s->spans, __FILE__, __LINE__);
+    s->slice = (teff_view){.rank = s->parent.rank, .element_size = s->parent.element_size};
+    teff_view_part(&s->slice, teff_parts_of(&s->parent), s->spans, __FILE__, __LINE__);
 }
 
 static sample make_sample(int rank, size_t size, const int64_t *extents) {

@@ -83,3 +83,21 @@ static void time_slices(int64_t n, bool copies) {
 
 BENCH_ROW(triad_slice) { time_slices(n, false); }
 BENCH_ROW(copy_slice) { time_slices(n, true); }
+
+BENCH_ROW(slice_in_kernel) {
+    const View<double **> m("m", n, 5);
+    const View<double *> norms("norms", n);
+    Kokkos::deep_copy(m, 2);
+    BENCH_TIME {
+        parallel_for(
+            upto(n), KOKKOS_LAMBDA(int64_t i) {
+                const auto row = Kokkos::subview(m, i, Kokkos::ALL);
+                double sum = 0;
+                for (size_t k = 0; k < row.size(); k++)
+                    sum += row(k) * row(k);
+                norms(i) = sum;
+            });
+        fence();
+    }
+    bench_check(fetch(norms, n - 1) == 20);
+}

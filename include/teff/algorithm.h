@@ -77,9 +77,9 @@
 /* For kernels, and wherever else the memory of a sorted view can be reached: the first position
  * whose element is not before the value, or is after it. The view's length if there is none. */
 #define teff_lower_bound(view, value) \
-    TEFF_BY_TYPE(TEFF_REAL_TYPES, teff_bound_, *(view).data)(TEFF_READS_(view), value, false)
+    TEFF_BY_TYPE(TEFF_REAL_TYPES, teff_bound_, *(view).data)(TEFF_SEARCHES_(view), value, false)
 #define teff_upper_bound(view, value) \
-    TEFF_BY_TYPE(TEFF_REAL_TYPES, teff_bound_, *(view).data)(TEFF_READS_(view), value, true)
+    TEFF_BY_TYPE(TEFF_REAL_TYPES, teff_bound_, *(view).data)(TEFF_SEARCHES_(view), value, true)
 
 /* The functions behind the macros. */
 

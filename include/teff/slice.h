@@ -23,20 +23,18 @@ typedef struct teff_span {
 #define teff_view_slice(V, ...) \
     TEFF_SLICE_(V, TEFF_VALUE_TYPE_OF(TEFF_PP_FIRST(__VA_ARGS__)), __VA_ARGS__)
 
-#define TEFF_SLICE_(V, Parent, ...)                                                              \
-    TEFF_RESTORE_(                                                                               \
-        V,                                                                                       \
-        teff_view_part(                                                                          \
-            teff_view_erase(TEFF_PP_FIRST(__VA_ARGS__)),                                         \
-            (const teff_span[]){TEFF_PP_EACH(TEFF_AS_SPAN_, __VA_ARGS__) TEFF_ALL}, __FILE__,    \
-            __LINE__ +                                                                           \
-                TEFF_REQUIRE_(TEFF_PP_COUNT(__VA_ARGS__) - 1 == TEFF_RANK_OF_(Parent),           \
-                              "give an index or a span for each dimension of the view") +        \
-                TEFF_REQUIRE_(0 TEFF_PP_EACH(TEFF_COUNT_SPAN_, __VA_ARGS__) == TEFF_RANK_OF_(V), \
-                              "a slice's rank is its number of spans") +                         \
-                TEFF_REQUIRE_(TEFF_IS_CONST_(V) || !TEFF_IS_CONST_(Parent),                      \
-                              "a slice of a const view must be const") +                         \
-                TEFF_REQUIRE_SAME_ELEMENT_(V, Parent)))
+#define TEFF_SLICE_(V, Parent, ...)                                                          \
+    (*(V *)teff_view_part(                                                                   \
+        TEFF_TEMPORARY_(V, TEFF_NOTHING_), TEFF_PARTS_(TEFF_PP_FIRST(__VA_ARGS__)),          \
+        (const teff_span[]){TEFF_PP_EACH(TEFF_AS_SPAN_, __VA_ARGS__) TEFF_ALL}, __FILE__,    \
+        __LINE__ +                                                                           \
+            TEFF_REQUIRE_(TEFF_PP_COUNT(__VA_ARGS__) - 1 == TEFF_RANK_OF_(Parent),           \
+                          "give an index or a span for each dimension of the view") +        \
+            TEFF_REQUIRE_(0 TEFF_PP_EACH(TEFF_COUNT_SPAN_, __VA_ARGS__) == TEFF_RANK_OF_(V), \
+                          "a slice's rank is its number of spans") +                         \
+            TEFF_REQUIRE_(TEFF_IS_CONST_(V) || !TEFF_IS_CONST_(Parent),                      \
+                          "a slice of a const view must be const") +                         \
+            TEFF_REQUIRE_SAME_ELEMENT_(V, Parent)))
 #define TEFF_AS_SPAN_(view, x) _Generic((x), teff_span: teff_span_itself, default: teff_span_at)(x),
 #define TEFF_COUNT_SPAN_(view, x) +_Generic((x), teff_span: 1, default: 0)
 
@@ -57,12 +55,12 @@ TEFF_INLINE int64_t teff_span_length(teff_span span, teff_dimension in) {
     return -1;
 }
 
-TEFF_INLINE teff_view teff_view_part(teff_view whole, const teff_span *spans, const char *file,
-                                     int line) {
-    teff_view part = {.data = whole.data, .head = whole.head, .element_size = whole.element_size};
-    part.head.owner = teff_owner_borrow(whole.head.owner);
-    part.head.origin = 0;
-    int64_t offset = 0;
+/* Returns `part`, a null view of the slice's rank, which it fills in unless a span is bad. */
+TEFF_INLINE void *teff_view_part(void *part, teff_view_parts whole, const teff_span *spans,
+                                 const char *file, int line) {
+    teff_dimension dim[TEFF_VIEW_MAX_RANK];
+    int64_t offset = 0, origin = 0;
+    int rank = 0;
     bool empty = false;
 #pragma GCC unroll 8
     for (int d = 0; d < whole.rank; d++) {
@@ -70,7 +68,7 @@ TEFF_INLINE teff_view teff_view_part(teff_view whole, const teff_span *spans, co
         const teff_dimension in = whole.dim[d];
         const int64_t length =
             span.kind == TEFF_SPAN_WHOLE ? in.extent : teff_span_length(span, in);
-        if (length < 0) {
+        if (span.kind != TEFF_SPAN_WHOLE && __builtin_expect(length < 0, 0)) {
             const bool single = span.kind == TEFF_SPAN_INDEX;
             teff_report_misuse(&(teff_misuse){
                 single ? TEFF_MISUSE_INDEX : TEFF_MISUSE_SLICE,
@@ -78,20 +76,27 @@ TEFF_INLINE teff_view teff_view_part(teff_view whole, const teff_span *spans, co
                 file,
                 whole.data,
                 {d, span.begin, in.begin, in.begin + in.extent, span.end, span.step}});
-            return (teff_view){.data = NULL};
+            return part;
         }
         empty |= length == 0;
         if (span.kind == TEFF_SPAN_WHOLE) {
-            part.dim[part.rank++] = in;
-            part.head.origin -= in.begin * in.stride;
+            dim[rank++] = in;
+            origin -= in.begin * in.stride;
             continue;
         }
         offset += (span.begin - in.begin) * in.stride;
         if (span.kind == TEFF_SPAN_STEPPED)
-            part.dim[part.rank++] =
+            dim[rank++] =
                 (teff_dimension){0, length, length > 1 ? in.stride * span.step : in.stride};
     }
-    if (!empty && offset)
-        part.data += offset * (int64_t)whole.element_size;
-    return part;
+#pragma GCC unroll 8
+    for (int d = 0; d < rank; d++)
+        ((teff_dimension *)((char *)part + offsetof(teff_view, dim)))[d] = dim[d];
+    const teff_view_head *const from = whole.head;
+    *(teff_view_head *)((char *)part + offsetof(teff_view, head)) = (teff_view_head){
+        teff_owner_borrow(from->owner), origin, from->space, from->memory, from->column_major};
+    const char *data = whole.data;
+    if (!empty && whole.rank)
+        data += offset * (int64_t)whole.element_size;
+    return __builtin_memcpy(part, (const void *)&data, sizeof data);
 }

@@ -77,7 +77,7 @@ typedef struct teff_view_options {
 #define teff_view_release(view) teff_view_release_(view, teff_view_rank(*(view)))
 #define teff_view_use_count(view) teff_owner_count((view).head.owner)
 #define teff_view_rank(view) TEFF_RANK_OF_(TEFF_VALUE_TYPE_OF(view))
-#define teff_view_count(view) teff_view_elements(teff_view_erase(view))
+#define teff_view_count(view) teff_parts_count(TEFF_PARTS_(view))
 
 #define teff_view_space(view) ((view).head.space)
 
@@ -103,9 +103,7 @@ typedef struct teff_view_options {
                                            "teff_interior_of takes a view of rank 2 to 6"))
 
 /* For generic code: any view as a teff_view, and back, with its rank and element size checked. */
-#define teff_view_erase(view)                                                            \
-    teff_view_erase_(TEFF_LISTED_(TEFF_VALUE_TYPE_OF(view), view), teff_view_rank(view), \
-                     sizeof *(view).data)
+#define teff_view_erase(view) teff_view_erase_(TEFF_TYPED_(view))
 #define teff_view_as(V, erased) \
     TEFF_RESTORE_(V, teff_view_expect(erased, TEFF_RANK_OF_(V), sizeof(TEFF_ELEMENT_OF_(V))))
 
@@ -142,11 +140,16 @@ TEFF_INLINE void teff_view_release_(void *typed, int rank) {
     __builtin_memset(typed, 0, teff_view_bytes_(rank));
 }
 
-TEFF_INLINE int64_t teff_view_elements(teff_view view) {
-    uint64_t count = view.head.space || view.data;
+TEFF_INLINE int64_t teff_parts_count(teff_view_parts view) {
+    uint64_t count = view.head->space || view.data;
+#pragma GCC unroll 8
     for (int d = 0; d < view.rank; d++)
         count *= (uint64_t)view.dim[d].extent;
     return (int64_t)count;
+}
+
+TEFF_INLINE int64_t teff_view_elements(teff_view view) {
+    return teff_parts_count(teff_parts_of(&view));
 }
 
 TEFF_INLINE teff_range teff_view_range(teff_view view, int64_t margin) {

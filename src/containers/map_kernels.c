@@ -44,7 +44,7 @@ teff_view teff_table_create(teff_space space, const char *label, int64_t capacit
 
 static teff_status count(const char *caller, const teff_view *view, int64_t *keys) {
     TEFF_TRY(TEFF_ARRAY_BEGIN(caller, true, view));
-    const teff_table t = teff_table_of(*view, 0);
+    const teff_table t = teff_table_of(teff_parts_of(view), 0);
     return count_keys(teff_light_range(view->head.space, t.groups), keys, teff_table_words(t));
 }
 
@@ -55,7 +55,7 @@ int64_t teff_table_count(teff_view table) {
 
 teff_status teff_table_clear(teff_view table) {
     TEFF_TRY(teff_view_check(&table, "teff_map_clear"));
-    const teff_table t = teff_table_of(table, 0);
+    const teff_table t = teff_table_of(teff_parts_of(&table), 0);
     return clear_states(teff_light_range(table.head.space, t.groups), teff_table_words(t));
 }
 
@@ -69,8 +69,9 @@ teff_status teff_table_rebuild(void *typed, size_t slot_size, size_t key_size, i
     if (!fresh.head.space)
         return teff_last_failure();
     int full;
-    TEFF_TRY(rehash_keys(teff_positions(&old), &full, teff_table_of(fresh, key_size),
-                         teff_table_of(old, key_size)));
+    TEFF_TRY(rehash_keys(teff_positions(&old), &full,
+                         teff_table_of(teff_parts_of(&fresh), key_size),
+                         teff_table_of(teff_parts_of(&old), key_size)));
     if (full)
         return teff_fail(
             TEFF_ERROR_ARGUMENT,

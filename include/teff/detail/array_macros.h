@@ -5,9 +5,10 @@
 #include <teff/kernel.h>
 #include <teff/view_copy.h>
 
-#define TEFF_READS_(view)                                                           \
-    ((void)TEFF_REQUIRE_(teff_view_rank(view) == 1, "this takes a view of rank 1"), \
-     teff_view_erase(view))
+#define TEFF_REQUIRE_ARRAY_(view) \
+    (void)TEFF_REQUIRE_(teff_view_rank(view) == 1, "this takes a view of rank 1")
+#define TEFF_READS_(view) (TEFF_REQUIRE_ARRAY_(view), teff_view_erase(view))
+#define TEFF_SEARCHES_(view) (TEFF_REQUIRE_ARRAY_(view), TEFF_PARTS_(view))
 #define TEFF_WRITES_(view) \
     ((void)TEFF_REQUIRE_WRITABLE_(TEFF_VALUE_TYPE_OF(view)), TEFF_READS_(view))
 #define TEFF_WRITES_FROM_(to, from)                                                      \

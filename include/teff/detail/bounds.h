@@ -15,7 +15,7 @@
 #define TEFF_DEFINE_BOUND_(c, tag, T, ...)                                                  \
     TEFF_INLINE bool teff_before_##tag(T a, T b) { return !(a >= b) & (a == a); }           \
     TEFF_INLINE bool teff_same_##tag(T a, T b) { return (a == b) | ((a != a) & (b != b)); } \
-    TEFF_INLINE int64_t teff_bound_##tag(teff_view view, T value, bool upper) {             \
+    TEFF_INLINE int64_t teff_bound_##tag(teff_view_parts view, T value, bool upper) {       \
         const T *const items = (const T *)view.data;                                        \
         int64_t first = 0, offset = 0;                                                      \
         for (int64_t left = view.dim[0].extent; left > 0; left >>= 1) {                     \

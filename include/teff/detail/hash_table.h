@@ -34,7 +34,7 @@ typedef struct teff_place {
     bool is_claimed;
 } teff_place;
 
-TEFF_INLINE teff_table teff_table_of(teff_view view, size_t key_size) {
+TEFF_INLINE teff_table teff_table_of(teff_view_parts view, size_t key_size) {
     const size_t size = view.element_size,
                  groups = (size_t)view.dim[0].extent * size / (TEFF_GROUP * (size + 1));
     return (teff_table){view.data, (int64_t)groups, size, key_size};
@@ -179,7 +179,7 @@ TEFF_INLINE bool teff_slot_is_live(teff_table t, int64_t i) {
 #define TEFF_CHECK_KEY_(K) _Static_assert(sizeof(K) > 0, "a key cannot be empty")
 #endif
 
-#define TEFF_TABLE_OF_(map) teff_table_of(teff_view_erase(map), sizeof(map).data->key)
+#define TEFF_TABLE_OF_(map) teff_table_of(TEFF_PARTS_(map), sizeof(map).data->key)
 
 /* Probes, and evaluates `then`, which sees the names that are pasted from `s`. */
 #define TEFF_PROBE_(...) TEFF_PROBE_NAMED_(TEFF_PP_UNIQUE(teff_s), __VA_ARGS__)

@@ -41,6 +41,35 @@ TEFF_INLINE size_t teff_view_bytes_(int rank) {
     return offsetof(teff_view, dim) + (size_t)rank * sizeof(teff_dimension);
 }
 
+/* A typed view by its members. What kernels call takes this and not a teff_view, whose hundreds of
+ * bytes gcc would copy in each iteration. */
+typedef struct teff_view_parts {
+    char *data;
+    const teff_view_head *head;
+    const teff_dimension *dim;
+    int rank;
+    size_t element_size;
+} teff_view_parts;
+
+TEFF_INLINE teff_view_parts teff_view_parts_(const void *typed, int rank, size_t element_size) {
+    const char *const bytes = (const char *)typed;
+    char *data;
+    __builtin_memcpy((void *)&data, typed, sizeof data);
+    return (teff_view_parts){data, (const teff_view_head *)(bytes + offsetof(teff_view, head)),
+                             (const teff_dimension *)(bytes + offsetof(teff_view, dim)), rank,
+                             element_size};
+}
+
+/* The arguments of teff_view_parts_ and teff_view_erase_. */
+#define TEFF_TYPED_(view)                                                                  \
+    TEFF_LISTED_(TEFF_VALUE_TYPE_OF(view), view), TEFF_RANK_OF_(TEFF_VALUE_TYPE_OF(view)), \
+        sizeof *(view).data
+#define TEFF_PARTS_(view) teff_view_parts_(TEFF_TYPED_(view))
+
+TEFF_INLINE teff_view_parts teff_parts_of(const teff_view *view) {
+    return teff_view_parts_(view, view->rank, view->element_size);
+}
+
 TEFF_INLINE teff_view teff_view_erase_(const void *typed, int rank, size_t element_size) {
     teff_view view = {.rank = rank, .element_size = element_size};
     __builtin_memcpy(&view, typed, teff_view_bytes_(rank));
