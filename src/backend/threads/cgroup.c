@@ -53,7 +53,7 @@ static int quota_under(const char *mount, const char *root, const char *group, b
     const size_t shared = strcmp(root, "/") != 0 ? strlen(root) : 0;
     char *directory;
     if (strncmp(group, root, shared) != 0 || (group[shared] && group[shared] != '/') ||
-        asprintf(&directory, "%s%s", mount, group + shared) < 0)
+        asprintf(&directory, "%s%s", mount, strcmp(group, "/") ? group + shared : "") < 0)
         return 0;
     int quota = 0;
     for (char *cut = directory + strlen(directory); cut;

@@ -4,7 +4,9 @@
 #include "core/ranks.h"
 #include "core/settings.h"
 
+#include <glob.h>
 #include <hwloc.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -39,30 +41,32 @@ static void take_share(teff_ranks ranks, hwloc_topology_t topology, hwloc_cpuset
     hwloc_bitmap_free(share);
 }
 
-static bool choose(teff_cpus *cpus, int requested, hwloc_topology_t topology, hwloc_cpuset_t mask) {
+/* Returns whether each thread has a processor of the mask to itself. */
+static bool size_pool(teff_cpus *cpus, int requested, int locals, int in_mask, int in_machine) {
+    /* A launcher spreads ranks evenly, so this many of them have the same mask. */
+    const int64_t sharers = max64(1, (int64_t)locals * in_mask / in_machine);
+    const int quota = teff_cgroup_quota("/proc/self/cgroup", "/proc/self/mountinfo");
+    const int64_t limit =
+        clamp64(min64(in_mask / sharers, quota ? quota / locals : in_mask), 1, TEFF_MAX_THREADS);
+    *cpus = (teff_cpus){.threads = requested ? requested : (int)limit};
+    cpus->crowded = cpus->threads > limit;
+    return cpus->threads == in_mask && !cpus->crowded;
+}
+
+static bool choose(teff_cpus *cpus, int requested, teff_ranks ranks, hwloc_topology_t topology,
+                   hwloc_cpuset_t mask) {
     hwloc_const_cpuset_t machine = hwloc_topology_get_topology_cpuset(topology);
     if (hwloc_get_cpubind(topology, mask, HWLOC_CPUBIND_PROCESS) ||
         hwloc_bitmap_and(mask, mask, machine) || hwloc_bitmap_iszero(mask))
         return false;
-    const teff_ranks ranks = teff_ranks_find();
     if (ranks.bound_by_default)
         take_share(ranks, topology, mask);
     const int in_mask = hwloc_bitmap_weight(mask);
-    /* A launcher spreads ranks evenly, so this many of them have the same mask. */
-    const int64_t sharers =
-        max64(1, (int64_t)ranks.locals * in_mask / hwloc_bitmap_weight(machine));
-    const int quota = teff_cgroup_quota("/proc/self/cgroup", "/proc/self/mountinfo");
-    const int64_t limit = clamp64(min64(in_mask / sharers, quota ? quota / ranks.locals : in_mask),
-                                  1, TEFF_MAX_THREADS);
-    *cpus = (teff_cpus){.threads = requested ? requested : (int)limit};
-    cpus->crowded = cpus->threads > limit;
-    if (cpus->threads != in_mask || cpus->crowded)
-        return true;
-    cpus->bind_to = list_processors(topology, mask, in_mask);
-    return cpus->bind_to != NULL;
+    return !size_pool(cpus, requested, ranks.locals, in_mask, hwloc_bitmap_weight(machine)) ||
+           (cpus->bind_to = list_processors(topology, mask, in_mask));
 }
 
-bool teff_cpus_find(teff_cpus *cpus, int requested) {
+static bool find_by_topology(teff_cpus *cpus, int requested, teff_ranks ranks) {
     hwloc_topology_t topology;
     if (hwloc_topology_init(&topology))
         return false;
@@ -72,8 +76,39 @@ bool teff_cpus_find(teff_cpus *cpus, int requested) {
     hwloc_topology_set_cache_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
     hwloc_cpuset_t mask = hwloc_bitmap_alloc();
     const bool found =
-        mask && !hwloc_topology_load(topology) && choose(cpus, requested, topology, mask);
+        mask && !hwloc_topology_load(topology) && choose(cpus, requested, ranks, topology, mask);
     hwloc_bitmap_free(mask);
     hwloc_topology_destroy(topology);
     return found;
+}
+
+static bool find_by_mask(teff_cpus *cpus, int requested, const cpu_set_t *mask) {
+    const int in_mask = CPU_COUNT(mask);
+    if (!size_pool(cpus, requested, 1, in_mask, in_mask))
+        return true;
+    cpus->bind_to = calloc((size_t)in_mask, sizeof *cpus->bind_to);
+    for (int processor = 0, k = 0; cpus->bind_to && k < in_mask; processor++)
+        if (CPU_ISSET((size_t)processor, mask))
+            cpus->bind_to[k++] = processor;
+    return cpus->bind_to != NULL;
+}
+
+static bool has_several_memory_nodes(void) {
+    glob_t nodes;
+    if (glob("/sys/devices/system/node/node[0-9]*", GLOB_NOSORT, NULL, &nodes))
+        return false;
+    const bool several = nodes.gl_pathc > 1;
+    globfree(&nodes);
+    return several;
+}
+
+/* hwloc takes milliseconds to start, and loads OpenCL and X11 to do so. A process that has one
+ * memory node to itself has nothing to place. */
+bool teff_cpus_find(teff_cpus *cpus, int requested) {
+    const teff_ranks ranks = teff_ranks_find();
+    cpu_set_t mask;
+    return ranks.world >= 0 || has_several_memory_nodes() ||
+                   sched_getaffinity(getpid(), sizeof mask, &mask)
+               ? find_by_topology(cpus, requested, ranks)
+               : find_by_mask(cpus, requested, &mask);
 }
