@@ -39,9 +39,11 @@ typedef struct teff_argument {
     size_t offset;
 } teff_argument;
 
-/* The cost of the kernel's last launch on threads, from which the next one sizes its pieces. */
+/* How the kernel's launches on threads went, from which the next one is planned. */
 typedef struct teff_history {
-    float nanoseconds_per_iteration;
+    int64_t iterations, work_ns; /* of the last, summed over its threads */
+    int64_t shared_ns;           /* the length of the last that had no head start */
+    int slow_starts;
 } teff_history;
 
 typedef struct teff_entry teff_entry;

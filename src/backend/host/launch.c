@@ -1,15 +1,14 @@
 /* For, reduce and scan on the CPU. */
 #include "backend/host/host.h"
+#include "backend/host/pace.h"
 #include "backend/host/partition.h"
 #include "core/arithmetic.h"
-#include "core/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <teff/detail/host_loops.h>
 
 enum {
-    PIECE_NS = 5000,           /* a shorter piece would not pay for being claimed */
     UNITS_PER_THREAD = 1024,   /* the finest that a plain loop is cut */
     ALIGNED_ITERATIONS = 16,   /* threads then meet on cache-line boundaries */
     WINDOW_ITERATIONS = 32768, /* for each thread, in flight between a scan's two passes */
@@ -98,21 +97,8 @@ static teff_status spread(const launch *l, teff_work work, int64_t iterations) {
         work.task(work.context, 0, work.units);
         return TEFF_OK;
     }
-    float *const history = &l->job->kernel->history->nanoseconds_per_iteration, cost;
-    __atomic_load(history, &cost, __ATOMIC_RELAXED);
-    const float per_unit = (float)iterations / (float)work.units;
-    work.fixed = l->job->chunk > 0;
-    const float grain = work.fixed ? (float)l->job->chunk / per_unit
-                        : cost > 0 ? (float)PIECE_NS / (cost * per_unit) + 1
-                                   : 1;
-    work.grain = grain < 1 ? 1 : grain < (float)work.units ? (uint32_t)grain : work.units;
     work.also_read = l->job->args;
-    const int64_t start = teff_nanoseconds();
-    TEFF_TRY(teff_pool_run(l->pool, &work));
-    cost = (float)(teff_nanoseconds() - start + 1) * (float)min64(l->threads, work.units) /
-           (float)iterations;
-    __atomic_store(history, &cost, __ATOMIC_RELAXED);
-    return TEFF_OK;
+    return teff_pace_run(l->pool, work, l->job->kernel->history, iterations, l->job->chunk);
 }
 
 static teff_status spread_sweep(const launch *l, const sweep *s) {
@@ -183,7 +169,8 @@ static teff_status run_reduce(const launch *l, const sweep *s) {
     const int64_t strips = divide_up(s->length, FOLD_STRIP);
     if (l->threads > 1 && strips > 1 && strips <= TEFF_POOL_MAX_UNITS &&
         (size_t)units_of(s) * s->stride >= PARALLEL_FOLD_BYTES)
-        TEFF_TRY(teff_pool_run(l->pool, &(teff_work){fold, s, NULL, (uint32_t)strips, 1, false}));
+        TEFF_TRY(
+            teff_pool_run(l->pool, &(teff_work){fold, s, NULL, (uint32_t)strips, 1, false, false}));
     else
         fold(s, 0, strips);
     if (l->job->result)

@@ -49,8 +49,8 @@ static teff_status do_bulk(teff_space space, bulk b, bool divisible) {
     if (threads > 1 && divisible && b.bytes >= PARALLEL_BYTES) {
         /* Large pieces let memset and memmove choose their streaming forms. */
         const uint32_t grain = (uint32_t)divide_up(units, b.action == TOUCH ? units : threads);
-        status = teff_pool_run(space->state,
-                               &(teff_work){do_strips, &b, NULL, (uint32_t)units, grain, false});
+        status = teff_pool_run(
+            space->state, &(teff_work){do_strips, &b, NULL, (uint32_t)units, grain, false, false});
     } else {
         do_strips(&b, 0, units);
     }

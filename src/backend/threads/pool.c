@@ -17,6 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <teff/detail/atomic_host.h>
 #include <unistd.h>
 
 enum {
@@ -73,6 +74,7 @@ static void copy_work(teff_work *to, const teff_work *from) {
     COPY_FIELD(to, from, units);
     COPY_FIELD(to, from, grain);
     COPY_FIELD(to, from, fixed);
+    COPY_FIELD(to, from, head_start);
 }
 
 /* A fraction of what is left of a share, small enough that all threads can end together on it. */
@@ -154,6 +156,14 @@ static void join_job(teff_pool *pool, const teff_work *work, uint32_t epoch, int
     }
 }
 
+/* Returns whether the job is still the latest after the caller's head start. */
+static bool hold_back(const teff_pool *pool, uint32_t epoch) {
+    for (teff_spin spin = {0}; is_current(pool, epoch);)
+        if (teff_spin_once(&spin) > TEFF_POOL_HEAD_START_NS)
+            return true;
+    return false;
+}
+
 static void *serve(void *argument) {
     const member *const self = argument;
     teff_pool *const pool = self->pool;
@@ -166,7 +176,8 @@ static void *serve(void *argument) {
         copy_work(&work, &pool->work);
         if (!work.task)
             return NULL;
-        join_job(pool, &work, epoch, rank);
+        if (!work.head_start || hold_back(pool, epoch))
+            join_job(pool, &work, epoch, rank);
     }
 }
 
@@ -248,18 +259,28 @@ static uint32_t done_by_workers(const teff_pool *pool, uint32_t epoch) {
     return done;
 }
 
+static uint32_t steal(teff_pool *pool, const teff_work *work, uint32_t epoch) {
+    uint32_t done = 0;
+    for (int share = pool->cpus.threads - 1; share > 0; share--)
+        done += drain(pool, work, epoch, share);
+    return done;
+}
+
 teff_status teff_pool_run(teff_pool *pool, const teff_work *work) {
     if (pool->started < pool->cpus.threads)
         TEFF_TRY(start_workers(pool));
+    for (int share = 1; work->head_start && share < pool->cpus.threads; share++)
+        teff_prefetch_to_write(&pool->members[share].cursor);
     const uint32_t epoch = publish(pool, work);
     uint32_t done = drain(pool, work, epoch, 0);
     const bool crowded = pool->cpus.crowded;
-    bool stolen = false;
-    for (teff_spin spin = {0}; done + done_by_workers(pool, epoch) < work->units;) {
+    bool stolen = crowded || work->head_start;
+    done += stolen ? steal(pool, work, epoch) : 0;
+    for (teff_spin spin = {0};
+         done < work->units && done + done_by_workers(pool, epoch) < work->units;) {
         const int64_t waited = teff_spin_once(&spin);
-        if (!stolen && (crowded || waited > GRACE_NS)) {
-            for (int share = pool->cpus.threads - 1; share > 0; share--)
-                done += drain(pool, work, epoch, share);
+        if (!stolen && waited > GRACE_NS) {
+            done += steal(pool, work, epoch);
             stolen = true;
             spin = (teff_spin){0};
         } else if (waited > AWAKE_NS) {

@@ -8,7 +8,7 @@
 
 typedef struct teff_pool teff_pool;
 
-enum { TEFF_POOL_MAX_UNITS = 1 << 30 };
+enum { TEFF_POOL_MAX_UNITS = 1 << 30, TEFF_POOL_HEAD_START_NS = 4000 };
 
 typedef struct teff_work {
     /* Does the units first <= u < last. */
@@ -16,8 +16,9 @@ typedef struct teff_work {
     const void *context;
     const void *also_read; /* memory that workers should start to fetch along with the context */
     uint32_t units;
-    uint32_t grain; /* the fewest units worth taking at a time; at least 1 */
-    bool fixed;     /* take exactly the grain */
+    uint32_t grain;  /* the fewest units worth taking at a time; at least 1 */
+    bool fixed;      /* take exactly the grain */
+    bool head_start; /* workers join only if the caller has not done it all by then */
 } teff_work;
 
 /* Takes over cpus.bind_to. Workers start at the first work for two. NULL for lack of memory. */
