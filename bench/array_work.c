@@ -24,8 +24,9 @@ const uint32_t *array_input(array_operation op, int64_t n, bool skewed) {
     free(input);
     if (!(input = malloc((size_t)n * sizeof *input)))
         abort();
+    const int64_t first = array_varies(op, n) ? n * bench_repetitions() : 0;
     for (int64_t i = 0; i < n; i++)
-        input[i] = element(op, i, n, skewed);
+        input[i] = element(op, first + i, n, skewed);
     return input;
 }
 
@@ -66,6 +67,20 @@ static void place(array_operation op, const uint32_t *in, int64_t n, uint32_t *o
     }
 }
 
+int64_t array_sum_runs(const uint32_t *keys, const uint32_t *values, int64_t n, uint32_t *run_keys,
+                       uint32_t *sums) {
+    int64_t runs = 0;
+    for (int64_t i = 0; i < n; runs++) {
+        const uint32_t key = keys[i];
+        uint32_t sum = 0;
+        while (i < n && keys[i] == key)
+            sum += values[i++];
+        run_keys[runs] = key;
+        sums[runs] = sum;
+    }
+    return runs;
+}
+
 int64_t array_loop(array_operation op, const uint32_t *in, int64_t n, uint32_t *out) {
     int64_t count = 0;
     uint32_t sum = 0;
@@ -82,13 +97,11 @@ int64_t array_loop(array_operation op, const uint32_t *in, int64_t n, uint32_t *
         keep(out + count, in, n, false);
         return count;
     case array_unique:
-    case array_reduce_by_key:
         for (int64_t i = 0; i < n; i++)
             if (i == 0 || in[i] != in[i - 1])
                 out[count++] = in[i];
-            else if (op == array_reduce_by_key)
-                out[count - 1] += in[i];
         return count;
+    case array_reduce_by_key: return array_sum_runs(in, in, n, out, out);
     case array_histogram:
         memset(out, 0, HIST_BINS * sizeof *out);
         for (int64_t i = 0; i < n; i++)

@@ -106,6 +106,11 @@ static void time_array(array_operation op, int64_t n, bool skewed) {
             teff_copy(space, to + n - turn, in.data, (size_t)turn * sizeof *to);
             bench_resume();
         }
+        if (array_varies(op, n)) {
+            bench_pause();
+            teff_copy(space, in.data, array_input(op, n, skewed), bytes);
+            bench_resume();
+        }
         result = apply(op, &(arrays){in, out, other, bits, list}, n);
     }
     TEFF_SCOPED const words seen = teff_view_mirror_copy(teff_host_space(), out);

@@ -45,15 +45,14 @@ struct Arrays {
 };
 
 // Kokkos has none, so this is CUB's through Thrust, or the plain loop.
-static int64_t reduce_by_key(const Words &in, const Words &out, [[maybe_unused]] const Words &keys,
-                             int64_t n) {
+static int64_t reduce_by_key(const Words &in, const Words &out, const Words &keys, int64_t n) {
 #ifdef KOKKOS_ENABLE_CUDA
     return thrust::reduce_by_key(thrust::cuda::par.on(instance->cuda_stream()), in.data(),
                                  in.data() + n, in.data(), keys.data(), out.data())
                .second -
            out.data();
 #else
-    return array_loop(array_reduce_by_key, in.data(), n, out.data());
+    return array_sum_runs(in.data(), in.data(), n, keys.data(), out.data());
 #endif
 }
 
@@ -169,8 +168,11 @@ static void time_array(array_operation op, int64_t n, bool skewed) {
              Kokkos::Bitset<>(n),
              KE::ScatterView<uint32_t *>(bins),
              View<int64_t>("length")};
-    deep_copy(in, View<const uint32_t *, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(
-                      array_input(op, n, skewed), n));
+    const auto load = [&] {
+        deep_copy(in, View<const uint32_t *, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(
+                          array_input(op, n, skewed), n));
+    };
+    load();
     deep_copy(a.other, in);
     int64_t result = 0;
     BENCH_TIME {
@@ -182,6 +184,11 @@ static void time_array(array_operation op, int64_t n, bool skewed) {
             const int64_t turn = array_turn(op, n);
             deep_copy(part(to, 0, n - turn), part(in, turn, n));
             deep_copy(part(to, n - turn, n), part(in, 0, turn));
+            bench_resume();
+        }
+        if (array_varies(op, n)) {
+            bench_pause();
+            load();
             bench_resume();
         }
         result = apply(op, a, n, false);

@@ -3,7 +3,17 @@
 #include "algorithms/typed/element.h"
 #include "core/arithmetic.h"
 
+#include <endian.h>
+
 enum { STRIP = 256 };
+
+/* Bit k is flags[k], for 64 flags of 0 or 1. The product moves eight of them into its top byte. */
+TEFF_INLINE uint64_t bits_of_flags(const uint8_t *flags) {
+    uint64_t bits = 0;
+    for (int k = 0; k < 64; k += 8)
+        bits |= le64toh(teff_bits_of(flags + k, 8).low) * 0x0102040810204080U >> 56 << k;
+    return bits;
+}
 
 TEFF_INLINE int list_with_stride(const element *keys, int64_t stride, int first, int count,
                                  uint8_t *begins) {
@@ -12,12 +22,13 @@ TEFF_INLINE int list_with_stride(const element *keys, int64_t stride, int first,
         differ += !SAME(keys[(k - 1) * stride], keys[k * stride]);
     if (!differ || !begins)
         return differ;
-    int listed = 0;
-    for (int64_t k = first; k < count; k++) {
-        begins[listed] = (uint8_t)k;
-        listed += !SAME(keys[(k - 1) * stride], keys[k * stride]);
-    }
-    return listed;
+    uint8_t is_begin[STRIP] = {0};
+    for (int64_t k = first; k < count; k++)
+        is_begin[k] = !SAME(keys[(k - 1) * stride], keys[k * stride]);
+    for (int word = 0; word < count; word += 64)
+        for (uint64_t bits = bits_of_flags(is_begin + word); bits; bits &= bits - 1)
+            *begins++ = (uint8_t)(word + __builtin_ctzll(bits));
+    return differ;
 }
 
 TEFF_WIDEST_VECTORS static int list_begins(teff_strided keys, int64_t first, int count,
@@ -78,6 +89,26 @@ typedef struct summing {
     int64_t length;
 } summing;
 
+/* Writes the sum of each run that ends where one of the strip's begins, with no branch on a run's
+ * length. Integers wrap, so their sums are differences of one running sum. */
+TEFF_INLINE void sum_short_runs(const summing *job, int64_t first, const uint8_t *begins,
+                                int listed, run_total total) {
+    bool is_begin[STRIP] = {false};
+    for (int k = 0; IS_FLOATING && k < listed; k++)
+        is_begin[begins[k]] = true;
+    element before[STRIP], sum = total.sum, taken = 0;
+    for (int k = 0, last = begins[listed - 1]; k <= last; k++) {
+        const element kept[] = {sum, 0};
+        before[k] = sum;
+        sum = (element)(kept[IS_FLOATING && is_begin[k]] + ITEM(job->values, first + k));
+    }
+    for (int k = first == 0; k < listed; k++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): begins are in order
+        ITEM(job->to, total.runs + k - 1) = (element)(before[begins[k]] - taken);
+        taken = IS_FLOATING ? 0 : before[begins[k]];
+    }
+}
+
 TEFF_INLINE void sum_strip(const summing *job, teff_lister *list, int64_t first, run_total *total,
                            bool writes) {
     const int64_t end = min64(first + STRIP, job->length);
@@ -87,20 +118,8 @@ TEFF_INLINE void sum_strip(const summing *job, teff_lister *list, int64_t first,
     const int64_t last_run = listed ? first + begins[listed - 1] : first;
     element sum = total->sum;
     int64_t i = first;
-    if (writes && listed > STRIP / 16) { /* short runs would be mispredicted */
-        bool is_begin[STRIP] = {false};
-        for (int k = 0; k < listed; k++)
-            is_begin[begins[k]] = true;
-        element sums[STRIP + 1]; /* the run that came in, and then those that begin here */
-        sums[0] = sum;
-        for (int k = 0; i < last_run; i++) {
-            const element kept[] = {sum, 0};
-            k += is_begin[i - first];
-            sums[k] = sum = (element)(kept[is_begin[i - first]] + ITEM(job->values, i));
-        }
-        for (int k = first == 0; k < listed; k++)
-            // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): each run has an element
-            ITEM(job->to, total->runs + k - 1) = sums[k];
+    if (writes && listed > STRIP / 16) {
+        sum_short_runs(job, first, begins, listed, *total);
     } else {
         for (int k = 0; writes && k < listed; k++, sum = 0) {
             for (; i < first + begins[k]; i++)
