@@ -83,6 +83,19 @@ TEST(short_ranges_reach_every_thread_awake_or_asleep) {
     teff_finalize();
 }
 
+TEST(a_kernel_that_has_been_quick_still_reaches_every_thread) {
+    alarm(120);
+    teff_space threads = start(2);
+    for (int round = 0; round < 2000; round++) {
+        int arrived = 0;
+        for (int quick = 0; quick < 20; quick++)
+            rendezvous(teff_range(threads, 0, 2), &arrived, 0, 0);
+        rendezvous(teff_range(threads, 0, 2), &arrived, 0, 2);
+        assert_int_equal(arrived, 2);
+    }
+    teff_finalize();
+}
+
 /* Iteration 0 ends only when the others have done the rest of its share. */
 TEFF_FOR(TEFF_HOST_ONLY(lopsided), i, (int *, done), (int, awaited)) {
     while (i == 0 && __atomic_load_n(done, __ATOMIC_RELAXED) < awaited)
@@ -194,6 +207,7 @@ TEST(cgroup_quotas_are_read) {
 }
 
 TEST_MAIN(run_once, bits_do_not_depend_on_the_thread_count,
-          short_ranges_reach_every_thread_awake_or_asleep, idle_threads_take_over_a_busy_ones_share,
-          workers_start_late_sleep_when_idle_and_end,
+          short_ranges_reach_every_thread_awake_or_asleep,
+          a_kernel_that_has_been_quick_still_reaches_every_thread,
+          idle_threads_take_over_a_busy_ones_share, workers_start_late_sleep_when_idle_and_end,
           the_pool_fits_the_affinity_mask_and_the_other_ranks, cgroup_quotas_are_read)

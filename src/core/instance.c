@@ -1,6 +1,7 @@
 /* The list of instances. One that has been freed is kept, closed, so that a view that still names
  * it gets an error, until so many have followed it that it is used again. */
 #include "core/graph.h"
+#include "core/seat.h"
 
 #include <pthread.h>
 #include <stdlib.h>

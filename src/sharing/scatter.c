@@ -6,12 +6,12 @@
 #include "core/arithmetic.h"
 #include "core/graph.h"
 #include "core/owner.h"
+#include "core/seat.h"
 #include "view/view.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <teff/detail/seat.h>
 #include <teff/kernel.h>
 #include <teff/scatter.h>
 

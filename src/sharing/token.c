@@ -1,6 +1,7 @@
 #include "core/backend.h"
 #include "core/clock.h"
 #include "core/owner.h"
+#include "core/seat.h"
 
 #include <linux/membarrier.h>
 #include <pthread.h>
@@ -71,6 +72,10 @@ teff_tokens teff_tokens_global(teff_space space) {
     teff_tokens borrowed = global ? *global : (teff_tokens){0};
     borrowed.owner = 0;
     return borrowed;
+}
+
+int teff_token_rank(teff_space space) {
+    return teff_this_seat.space == space ? teff_this_seat.rank : -1;
 }
 
 static uint64_t this_thread(void) { return (uint64_t)(uintptr_t)&teff_this_seat; }

@@ -1,11 +1,11 @@
 #include "core/clock.h"
 #include "core/graph.h"
+#include "core/seat.h"
 #include "core/settings.h"
 #include "tools/tool.h"
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <teff/detail/seat.h>
 #include <teff/profile.h>
 
 bool teff_tools_on;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <teff/detail/owner.h>
-#include <teff/detail/seat.h>
+#include <teff/space.h>
 
 typedef struct teff_tokens {
     struct teff_token_table *table;
@@ -42,13 +42,17 @@ TEFF_API int teff_token_take_any(teff_token_table *table, int size, int reserved
 TEFF_API void teff_token_give_any(teff_token_table *table, int size, int token, const char *file,
                                   int line);
 
+/* This thread's rank in the space, or -1. That cannot change while a function runs, and `const`
+ * lets the compiler ask once for a whole loop. */
+TEFF_API __attribute__((const)) int teff_token_rank(teff_space space);
+
 TEFF_INLINE teff_token_slot *teff_token_slots(teff_token_table *table) {
     return (teff_token_slot *)(table + 1);
 }
 
 /* The token that is reserved for this thread, or -1. */
 TEFF_INLINE int teff_token_own(teff_tokens tokens) {
-    return teff_this_seat.space == tokens.space && tokens.reserved ? teff_this_seat.rank : -1;
+    return teff_token_rank(tokens.space) | -!tokens.reserved; /* no branch, so it leaves loops */
 }
 
 /* The owner sets in_use and then reads holder; anyone else sets holder and then reads in_use. Only

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "backend/threads/cpus.h"
+#include "core/seat.h"
 
 #include <pthread.h>
-#include <teff/detail/seat.h>
 
 typedef struct teff_pool teff_pool;
 

@@ -1,0 +1,12 @@
+/* Which thread of which host space this is. */
+#pragma once
+
+#include <teff/space.h>
+
+/* No two threads hold the same seat at once, and each holder sees the last one's writes. */
+typedef struct teff_seat {
+    teff_space space; /* NULL outside a kernel */
+    int rank;
+} teff_seat;
+
+extern __thread teff_seat teff_this_seat __attribute__((tls_model("initial-exec")));
