@@ -159,6 +159,38 @@ TEST(threads_without_a_copy_share_one) {
     assert_true(TEFF_AT(v, 0) == -100 && TEFF_AT(v, 1) == -101);
 }
 
+TEFF_FOR(update_both, i, (teff_int_2d_sum, a), (teff_int_2d_sum, b)) {
+    for (int k = 0; k < 3; k++) {
+        teff_scatter_update(a, 1, i % 5, k);
+        if (b.target.data)
+            teff_scatter_update(b, k, i % 5, k);
+    }
+}
+
+TEST(one_kernel_takes_any_mixture_of_layouts_strategies_and_null_views) {
+    for (int mixture = 0; mixture < 16; mixture++) {
+        teff_int_2d v[2];
+        teff_int_2d_sum s[2];
+        for (int k = 0; k < 2; k++) {
+            v[k] = teff_view_new(teff_int_2d, space, "v", (5, 3),
+                                 .layout = mixture >> k & 1 ? TEFF_ROW_MAJOR : TEFF_COLUMN_MAJOR);
+            s[k] =
+                teff_scatter_new(teff_int_2d_sum, v[k],
+                                 mixture >> k & 4 ? TEFF_SCATTER_ATOMIC : TEFF_SCATTER_DUPLICATED);
+        }
+        update_both(teff_range(space, 0, 1000), s[0], s[1]);
+        teff_scatter_release(&s[1]);
+        update_both(teff_range(space, 0, 1000), s[0], s[1]);
+        teff_scatter_release(&s[0]);
+        for (int k = 0; k < 15; k++) {
+            assert_int_equal(teff_view_get(v[0], k / 3, k % 3), 400);
+            assert_int_equal(teff_view_get(v[1], k / 3, k % 3), 200 * (k % 3));
+        }
+        teff_view_release(&v[0]);
+        teff_view_release(&v[1]);
+    }
+}
+
 TEST(plain_needs_one_thread) {
     if (is_usable(TEFF_SCATTER_PLAIN))
         skip();
@@ -201,4 +233,6 @@ TEST_MAIN(run_on_each_space, sum_of_doubles, sum_of_floats, sum_of_ints, sum_of_
           sum_of_complex, product_of_doubles, product_of_unsigned, min_of_floats, min_of_shorts,
           max_of_doubles, max_of_longs, wrapped_arrays_rank_zero_and_other_patterns,
           several_updates_in_an_iteration, updates_from_another_host_space_are_safe,
-          threads_without_a_copy_share_one, plain_needs_one_thread, a_huge_target_on_many_threads)
+          threads_without_a_copy_share_one,
+          one_kernel_takes_any_mixture_of_layouts_strategies_and_null_views, plain_needs_one_thread,
+          a_huge_target_on_many_threads)

@@ -5,11 +5,11 @@
 
 /* Declares a type that updates a view of type V, whose elements are arithmetic, by SUM, PROD, MIN
  * or MAX: TEFF_SCATTER_TYPE(forces, teff_double_2d, SUM). Its member `target` is that view. */
-#define TEFF_SCATTER_TYPE(name, V, how)             \
-    __extension__ typedef struct name {             \
-        teff_scatter_head head;                     \
-        V target;                                   \
-        char teff_operation[0][TEFF_SCATTER_##how]; \
+#define TEFF_SCATTER_TYPE(name, V, how)                    \
+    __extension__ typedef struct TEFF_SCATTER_MARK_ name { \
+        teff_scatter_head head;                            \
+        V target;                                          \
+        char teff_operation[0][TEFF_SCATTER_##how];        \
     } name
 
 /* teff_double_0d_sum to teff_double_3d_sum, and likewise for float, int and int64. */

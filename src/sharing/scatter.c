@@ -39,6 +39,8 @@ static char *copy_of(const state *s, int k) {
 
 /* Thread 0 updates the target itself. Copy 0 is shared by every thread that has none of its own. */
 ptrdiff_t teff_scatter_distance(state *s) {
+    if (!s) /* a kernel may be given a null scatter view that it does not update */
+        return TEFF_SCATTER_SHARED;
     const int rank = teff_this_seat.space == s->target.head.space ? teff_this_seat.rank : INT_MAX;
     if (rank == 0 && (s->copy_count || s->head.strategy == TEFF_SCATTER_PLAIN))
         return 0;

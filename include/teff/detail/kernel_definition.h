@@ -8,6 +8,7 @@
 #include <teff/detail/gpu_launch.h>
 #include <teff/detail/host_loops.h>
 #include <teff/detail/preprocessor.h>
+#include <teff/detail/scatter_head.h>
 #include <teff/shared.h>
 
 /* The library sets this for its own kernels, which are built for no particular processor. */
@@ -90,10 +91,12 @@
     static const teff_loop name##_teff_loop = {                                                    \
         pattern, rank, teams, name##_teff_step, TEFF_REDUCER_FIELDS_ reducer};                     \
                                                                                                    \
-    TEFF_HOST_RUNNER void name##_teff_run(const void *teff_given, const teff_piece *teff_work) {        \
+    TEFF_HOST_RUNNER void name##_teff_run(const void *teff_given, const teff_piece *teff_work) {   \
         const name##_teff_args teff_args = *(const name##_teff_args *)teff_given;                  \
         TEFF_DECLARE_LANES(teff_lanes, teff_rest, name##_teff_value);                              \
-        teff_host_run(&name##_teff_loop, &teff_args, teff_work, teff_lanes, teff_rest);            \
+        TEFF_FOR_EACH_PATH_(                                                                       \
+            teff_host_run(&name##_teff_loop, &teff_args, teff_work, teff_lanes, teff_rest),        \
+            __VA_ARGS__)                                                                           \
     }                                                                                              \
     TEFF_CALLER void name##_teff_combine(teff_combination teff_how, void *teff_into,               \
                                          const void *teff_next, int64_t teff_count) {              \

@@ -1,7 +1,8 @@
-/* What a scatter view holds, and one update of it. */
+/* One update of a scatter view. */
 #pragma once
 
 #include <teff/atomic.h>
+#include <teff/detail/scatter_head.h>
 #include <teff/view.h>
 
 enum {
@@ -13,18 +14,6 @@ enum {
 
 /* The largest target of which a block of a GPU has a whole copy. */
 enum { TEFF_SCATTER_BLOCK_BYTES = 32 << 10 };
-
-/* teffcc finds scatter views among a kernel's arguments by this struct's name. */
-typedef struct teff_scatter_head {
-    struct teff_scatter_state *state; /* in host memory */
-    teff_owner owner;
-    char *start;       /* the target's lowest address */
-    int64_t count;     /* elements from there to its highest, gaps included */
-    uint64_t identity; /* of an element of up to 8 bytes */
-    uint8_t type, op, size, strategy;
-    /* Set for one GPU launch: the block's cache, in shared memory. */
-    uint16_t cache_lines, cache_offset;
-} teff_scatter_head;
 
 #define TEFF_DEFINE_IDENTITY_(c, tag, T, W, lowest, highest)      \
     TEFF_INLINE T teff_identity_##tag(teff_operation op) {        \
@@ -42,12 +31,6 @@ void teff_scatter_apply(const teff_atomic_job *job, const teff_scatter_head *hea
                         void *work);
 
 #else
-
-/* From the target to where this thread's updates go, in bytes: 0, or the way to a copy. It is even,
- * plus TEFF_SCATTER_SHARED if other threads' go there too. A thread's answer cannot change while it
- * is in a kernel, and `const` lets the compiler ask once for a whole loop. */
-enum { TEFF_SCATTER_SHARED = 1 };
-TEFF_API __attribute__((const)) ptrdiff_t teff_scatter_distance(struct teff_scatter_state *state);
 
 /* Out of line and with few arguments, to keep the user's loop small enough for the compiler to
  * specialise. `shared` is the element's address plus TEFF_SCATTER_SHARED. */
@@ -93,8 +76,6 @@ TEFF_INLINE void teff_scatter_privately(const teff_atomic_job *job, char *own, b
         TEFF_EACH_INDEX_(TEFF_SCATTER_INDEX_, v, __VA_ARGS__)                  \
     }
 
-/* Private memory with a last stride of 1 has a path of its own. The compiler tests for it outside
- * the user's loop, and can then join updates of neighbouring elements into vectors. */
 TEFF_INLINE void teff_scatter_apply(const teff_atomic_job *job, const teff_scatter_head *head,
                                     void *data, int64_t origin, const teff_dimension *dim, int rank,
                                     const int64_t *index, const void *operand, const void *identity,
@@ -105,13 +86,12 @@ TEFF_INLINE void teff_scatter_apply(const teff_atomic_job *job, const teff_scatt
 #pragma GCC unroll 8
     for (int d = 1; d < rank; d++)
         row += index[d] * (dim[d - 1].stride * size);
-    const int64_t stride = rank ? dim[rank - 1].stride : 1;
-    if (!((distance & TEFF_SCATTER_SHARED) | (stride ^ 1))) {
+    if (teff_scatter_is_direct(distance, dim, rank)) {
         teff_scatter_privately(job, row + index[rank] * size, distance, operand, identity, work);
         return;
     }
-    char *const own = row + index[rank] * (stride * size);
-    if (__builtin_expect(distance & TEFF_SCATTER_SHARED, 0)) {
+    char *const own = row + (rank ? index[rank] * (dim[rank - 1].stride * size) : 0);
+    if (__builtin_expect(!teff_scatter_is_private(distance), 0)) {
         const teff_scatter_kind kind = {(uint8_t)job->type, (uint8_t)job->op,
                                         job->op != TEFF_OP_ADD && distance != TEFF_SCATTER_SHARED};
         if (job->size <= 8)
