@@ -96,6 +96,28 @@ TEST(a_kernel_that_has_been_quick_still_reaches_every_thread) {
     teff_finalize();
 }
 
+TEFF_SCAN(TEFF_HOST_ONLY(stalling_offsets), i, TEFF_SUM(int64_t), sum, final, (int64_t *, out),
+          (int64_t, stall)) {
+    if (i == stall)
+        usleep(20);
+    if (final)
+        out[i] += *sum;
+    *sum += i;
+}
+
+TEST(a_quick_scan_that_stalls_is_finished_by_the_pool) {
+    teff_space threads = start(2);
+    for (int round = 0; round < 4000; round++) {
+        const int64_t n = 50 + round % 29;
+        int64_t out[80] = {0}, total;
+        stalling_offsets(teff_range(threads, 0, n), &total, out, round % 10 ? -1 : round / 10 % n);
+        assert_int_equal(total, n * (n - 1) / 2);
+        for (int64_t i = 0; i < n; i++)
+            assert_int_equal(out[i], i * (i - 1) / 2);
+    }
+    teff_finalize();
+}
+
 /* Iteration 0 ends only when the others have done the rest of its share. */
 TEFF_FOR(TEFF_HOST_ONLY(lopsided), i, (int *, done), (int, awaited)) {
     while (i == 0 && __atomic_load_n(done, __ATOMIC_RELAXED) < awaited)
@@ -209,5 +231,6 @@ TEST(cgroup_quotas_are_read) {
 TEST_MAIN(run_once, bits_do_not_depend_on_the_thread_count,
           short_ranges_reach_every_thread_awake_or_asleep,
           a_kernel_that_has_been_quick_still_reaches_every_thread,
+          a_quick_scan_that_stalls_is_finished_by_the_pool,
           idle_threads_take_over_a_busy_ones_share, workers_start_late_sleep_when_idle_and_end,
           the_pool_fits_the_affinity_mask_and_the_other_ranks, cgroup_quotas_are_read)

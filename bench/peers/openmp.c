@@ -130,3 +130,32 @@ BENCH_ROW(spmv) {
     const int64_t line = 3 * work_side(n, 3) - 2;
     time_traffic((line * line * line * 12 + n * 20) / 8, true, false);
 }
+
+#ifdef __x86_64__
+/* Nothing but the 16-byte compare-exchange. */
+BENCH_ROW(atomic_spread_complex) {
+    typedef union {
+        double part[2];
+        uint64_t bits[2];
+    } pair;
+    pair *const table = array((int64_t)2 * SPREAD_SLOTS);
+    BENCH_TIME {
+#pragma omp parallel for
+        for (int64_t i = 0; i < n; i++) {
+            pair *const slot = table + work_slot(i), seen = *slot;
+            for (bool swapped = false; !swapped;) {
+                const pair sum = {{seen.part[0] + 1, seen.part[1] + 2}};
+                __asm__ volatile("lock cmpxchg16b %1"
+                                 : "=@ccz"(swapped), "+m"(*slot), "+a"(seen.bits[0]),
+                                   "+d"(seen.bits[1])
+                                 : "b"(sum.bits[0]), "c"(sum.bits[1]));
+            }
+        }
+    }
+    double sum = 0;
+    for (int64_t k = 0; k < SPREAD_SLOTS; k++)
+        sum += table[k].part[1] - table[k].part[0];
+    bench_check(sum == (double)(n * bench_repetitions()));
+    free(table);
+}
+#endif

@@ -3,6 +3,7 @@
 #include "backend/host/pace.h"
 #include "backend/host/partition.h"
 #include "core/arithmetic.h"
+#include "core/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,7 @@ enum {
     WINDOW_ITERATIONS = 32768, /* for each thread, in flight between a scan's two passes */
     WINDOW_BYTES = 64 << 20,
     PARALLEL_FOLD_BYTES = 256 << 10,
+    LONE_STEPS = 8, /* a scan on the caller alone looks at the clock between these */
     FOLD_STRIP = 256,
     STACK_BYTES = 8192
 };
@@ -107,7 +109,8 @@ static teff_status spread_sweep(const launch *l, const sweep *s) {
                                       : s->job->kernel->loop->teams ? run_teams
                                                                     : run_leaves,
                               .context = s,
-                              .units = (uint32_t)units_of(s)},
+                              .units = (uint32_t)units_of(s),
+                              .head_start = true},
                   l->job->count);
 }
 
@@ -193,6 +196,24 @@ static void run_round(const void *context, int64_t first, int64_t last) {
     }
 }
 
+/* The head start of a scan whose grouping cannot show is one plain pass, which stops if it is
+ * taking long. Returns how many iterations it has joined into `prefix`. */
+static int64_t scan_alone(sweep s, char *prefix) {
+    teff_history *const history = s.job->kernel->history;
+    if (!s.job->kernel->loop->reducer.exact || !teff_pace_is_brief(history, s.count))
+        return 0;
+    s.unit = divide_up(s.count, LONE_STEPS);
+    s.values = prefix;
+    s.stride = 0;
+    s.resume = true;
+    const int64_t deadline = teff_nanoseconds() + TEFF_POOL_HEAD_START_NS;
+    int64_t step = 0;
+    for (; step < units_of(&s) && (!step || teff_nanoseconds() < deadline); step++)
+        run_leaves(&s, step, step + 1);
+    teff_pace_note_start(history, step == units_of(&s));
+    return start_of(&s, step);
+}
+
 /* s->values has room for a window's totals and for its prefixes, which are one more. */
 static teff_status run_scan(const launch *l, const sweep *s, int64_t window) {
     const teff_job *const job = l->job;
@@ -201,19 +222,21 @@ static teff_status run_scan(const launch *l, const sweep *s, int64_t window) {
     r.finish.resume = true;
     r.finish.count = 0;
     job->kernel->combine(TEFF_COMBINE_INIT, prefixes, NULL, 1);
-    for (int64_t done = 0;;) {
+    for (int64_t done = scan_alone(*s, prefixes);;) {
         r.total.begin = s->begin + done;
         r.total.count = min64(start_of(s, window), s->count - done);
         done += r.total.count;
         const int64_t finished = units_of(&r.finish), totalled = units_of(&r.total);
-        TEFF_TRY(spread(l,
-                        (teff_work){.task = run_round,
-                                    .context = &r,
-                                    .units = (uint32_t)max64(finished, totalled)},
-                        r.finish.count + r.total.count));
+        if (finished || totalled)
+            TEFF_TRY(spread(l,
+                            (teff_work){.task = run_round,
+                                        .context = &r,
+                                        .units = (uint32_t)max64(finished, totalled),
+                                        .head_start = !job->kernel->loop->reducer.exact},
+                            r.finish.count + r.total.count));
         if (!totalled) {
             if (job->result)
-                memcpy(job->result, value_of(&r.finish, finished - 1), job->value_bytes);
+                memcpy(job->result, value_of(&r.finish, max64(finished - 1, 0)), job->value_bytes);
             return TEFF_OK;
         }
         if (finished)

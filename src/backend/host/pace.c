@@ -14,51 +14,44 @@ enum {
 };
 
 /* Launches on several spaces may share a history, in which any mixture of values is harmless. */
-#define COPY_FIELD(to, from, field)                                                   \
-    __atomic_store_n(&(to)->field, __atomic_load_n(&(from)->field, __ATOMIC_RELAXED), \
-                     __ATOMIC_RELAXED)
+#define GET(field) __atomic_load_n(&history->field, __ATOMIC_RELAXED)
+#define SET(field, value) __atomic_store_n(&history->field, value, __ATOMIC_RELAXED)
 
-static void copy_history(teff_history *to, const teff_history *from) {
-    COPY_FIELD(to, from, iterations);
-    COPY_FIELD(to, from, work_ns);
-    COPY_FIELD(to, from, shared_ns);
-    COPY_FIELD(to, from, slow_starts);
-}
-
-static uint32_t grain_of(const teff_history *last, uint32_t units, int64_t iterations,
+static uint32_t grain_of(const teff_history *history, uint32_t units, int64_t iterations,
                          int64_t chunk) {
-    const float per_unit = (float)iterations / (float)units;
-    const float grain =
-        chunk           ? (float)chunk / per_unit
-        : last->work_ns ? PIECE_NS * (float)last->iterations / ((float)last->work_ns * per_unit) + 1
-                        : 1;
+    const float per_unit = (float)iterations / (float)units, work_ns = (float)GET(work_ns);
+    const float grain = chunk         ? (float)chunk / per_unit
+                        : work_ns > 0 ? PIECE_NS * (float)GET(iterations) / (work_ns * per_unit) + 1
+                                      : 1;
     return grain < 1 ? 1 : grain < (float)units ? (uint32_t)grain : units;
 }
 
-static bool tries_head_start(const teff_history *last, int64_t iterations) {
-    return last->slow_starts < TRIES && last->shared_ns > 0 &&
-           last->shared_ns < TEFF_POOL_HEAD_START_NS && iterations / 2 < last->iterations;
+bool teff_pace_is_brief(const teff_history *history, int64_t iterations) {
+    return GET(slow_starts) < TRIES && GET(shared_ns) < TEFF_POOL_HEAD_START_NS &&
+           iterations / 2 < GET(iterations);
+}
+
+void teff_pace_note_start(teff_history *history, bool in_time) {
+    SET(slow_starts, in_time ? 0 : GET(slow_starts) + 1);
 }
 
 teff_status teff_pace_run(teff_pool *pool, teff_work work, teff_history *history,
                           int64_t iterations, int64_t chunk) {
-    teff_history last;
-    copy_history(&last, history);
     work.fixed = chunk > 0;
-    work.grain = grain_of(&last, work.units, iterations, chunk);
-    work.head_start = tries_head_start(&last, iterations);
+    work.grain = grain_of(history, work.units, iterations, chunk);
+    work.head_start &= teff_pace_is_brief(history, iterations);
     const int64_t start = teff_nanoseconds();
     TEFF_TRY(teff_pool_run(pool, &work));
     const int64_t took = teff_nanoseconds() - start + 1;
     const bool alone = work.head_start && took < TEFF_POOL_HEAD_START_NS;
-    last.iterations = iterations;
-    last.work_ns = took * (alone ? 1 : min64(teff_pool_cpus(pool)->threads, work.units));
+    SET(iterations, iterations);
+    SET(work_ns, took * (alone ? 1 : min64(teff_pool_cpus(pool)->threads, work.units)));
     if (work.head_start) {
-        last.slow_starts = took < last.shared_ns ? 0 : last.slow_starts + 1;
-    } else {
-        last.shared_ns = took;
-        last.slow_starts = last.slow_starts < TRIES ? 0 : (last.slow_starts + 1) % REST;
+        teff_pace_note_start(history, took < GET(shared_ns));
+        return TEFF_OK;
     }
-    copy_history(history, &last);
+    SET(shared_ns, took);
+    if (GET(slow_starts) >= TRIES)
+        SET(slow_starts, (GET(slow_starts) + 1) % REST);
     return TEFF_OK;
 }
