@@ -30,6 +30,14 @@
 #define TEFF_LENGTH_(T, ...) (sizeof((const T[]){__VA_ARGS__}) / sizeof(T))
 #endif
 
+#if defined(__has_feature)
+#define TEFF_THREAD_SANITIZER __has_feature(thread_sanitizer)
+#elif defined(__SANITIZE_THREAD__)
+#define TEFF_THREAD_SANITIZER 1
+#else
+#define TEFF_THREAD_SANITIZER 0
+#endif
+
 #define TEFF_UNUSED __attribute__((unused))
 
 /* Only for functions that are always called by name: gcc -Og rejects an always-inline function

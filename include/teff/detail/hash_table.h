@@ -2,8 +2,8 @@
  * are one word, apart from the slots. The words fit in a cache where the slots do not, and a probe
  * reads one slot as a rule.
  *
- * A slot's key is written once, and is published by a release of its word. Every change to a word
- * is a read-modify-write, so whoever acquires it can read all keys that were ever published there.
+ * A slot's key is written once, and is published by a release of its word. No change to a word
+ * overwrites another slot's byte, so whoever acquires it can read all keys published there.
  * An erased slot keeps its key, so that no key can ever be in two slots. */
 #pragma once
 
@@ -84,7 +84,20 @@ void teff_gpu_yield(uint32_t nanoseconds); // NOLINT(readability-redundant-decla
 #define TEFF_FETCH_SLOTS_(slots) __builtin_prefetch(slots)
 #endif
 
-/* The top bit of each byte that equals `state`. */
+/* A bit for each byte that equals `state`, and the shift of the first such byte. A CPU overlaps the
+ * cache misses of as many probes as fit its window of instructions, so each instruction counts. */
+#if defined(__x86_64__) && !defined(TEFF_DEVICE_PASS)
+TEFF_INLINE uint64_t teff_slots_in_state(uint64_t word, uint32_t state) {
+    typedef char bytes __attribute__((vector_size(16)));
+    typedef uint64_t words __attribute__((vector_size(16)));
+    const int equal = __builtin_ia32_pmovmskb128((bytes)((bytes)(words){word, 0} == (char)state));
+    return state == TEFF_SLOT_UNUSED ? (uint8_t)equal : (uint32_t)equal;
+}
+
+TEFF_INLINE uint32_t teff_first_shift(uint64_t slots) {
+    return (uint32_t)__builtin_ctzll(slots) * 8;
+}
+#else
 TEFF_INLINE uint64_t teff_slots_in_state(uint64_t word, uint32_t state) {
     const uint64_t ones = 0x0101010101010101U, low = 127 * ones, x = word ^ state * ones;
     return ~(((x & low) + low) | x | low);
@@ -93,6 +106,7 @@ TEFF_INLINE uint64_t teff_slots_in_state(uint64_t word, uint32_t state) {
 TEFF_INLINE uint32_t teff_first_shift(uint64_t slots) {
     return (uint32_t)__builtin_ctzll(slots) & 56;
 }
+#endif
 
 TEFF_INLINE uint32_t teff_busy_state(uint32_t live) {
     return TEFF_SLOT_BUSY + live % TEFF_SLOT_BUSY;
@@ -102,7 +116,7 @@ TEFF_INLINE uint32_t teff_busy_state(uint32_t live) {
  * fails if any of the group's states has changed since the search. */
 TEFF_INLINE void *teff_table_probe(teff_table t, const void *key, bool claims, teff_place *place) {
     const uint64_t hash = teff_key_hash(key, t.key_size);
-    const uint32_t live = TEFF_SLOT_LIVE + (uint32_t)(hash >> 20) % TEFF_SLOT_LIVE;
+    const uint32_t live = TEFF_SLOT_LIVE | (uint8_t)(hash >> 20);
     int64_t group = (int64_t)((teff_uint128)hash * (uint64_t)t.groups >> 64);
     *place = (teff_place){.words = teff_table_words(t)};
     for (int left = t.groups < TEFF_MOST_PROBES ? (int)t.groups : TEFF_MOST_PROBES; left > 0;) {
@@ -127,6 +141,8 @@ TEFF_INLINE void *teff_table_probe(teff_table t, const void *key, bool claims, t
         const uint32_t shift = teff_first_shift(chosen), state = (uint8_t)(seen >> shift);
         char *const slot = teff_slot_at(t, group, shift);
         *place = (teff_place){place->words, group, shift, live, claims && state != live};
+        if (!slot)
+            __builtin_unreachable(); /* which spares the caller a test */
         if (!place->is_claimed)
             return same ? slot : NULL;
         if (!__atomic_compare_exchange_n(word, &seen,
@@ -140,9 +156,16 @@ TEFF_INLINE void *teff_table_probe(teff_table t, const void *key, bool claims, t
     return NULL;
 }
 
+/* x86-64 orders a byte's store before a load of its word. C and ThreadSanitizer do not know that.
+ */
 TEFF_INLINE void teff_slot_publish(teff_place p) {
+#if defined(__x86_64__) && !defined(TEFF_DEVICE_PASS) && !TEFF_THREAD_SANITIZER
+    __atomic_store_n((uint8_t *)(p.words + p.group) + p.shift / 8, (uint8_t)p.live,
+                     __ATOMIC_RELEASE);
+#else
     __atomic_fetch_xor(p.words + p.group, (uint64_t)(teff_busy_state(p.live) ^ p.live) << p.shift,
                        __ATOMIC_RELEASE);
+#endif
 }
 
 TEFF_INLINE bool teff_slot_erase(teff_place p) {
