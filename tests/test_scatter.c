@@ -191,6 +191,17 @@ TEST(one_kernel_takes_any_mixture_of_layouts_strategies_and_null_views) {
     }
 }
 
+typedef struct {
+    int64_t word[sizeof(teff_int_1d_sum) / 8];
+} lookalike;
+TEFF_REDUCE(sum_words, i, TEFF_SUM(int64_t), sum, (lookalike, x)) { *sum += x.word[i]; }
+
+TEST(a_struct_of_a_scatter_views_size_is_not_taken_for_one) {
+    int64_t sum;
+    sum_words(teff_range(space, 0, 3), &sum, (lookalike){{8, 16, 8}});
+    assert_int_equal(sum, 32);
+}
+
 TEST(plain_needs_one_thread) {
     if (is_usable(TEFF_SCATTER_PLAIN))
         skip();
@@ -234,5 +245,6 @@ TEST_MAIN(run_on_each_space, sum_of_doubles, sum_of_floats, sum_of_ints, sum_of_
           max_of_doubles, max_of_longs, wrapped_arrays_rank_zero_and_other_patterns,
           several_updates_in_an_iteration, updates_from_another_host_space_are_safe,
           threads_without_a_copy_share_one,
-          one_kernel_takes_any_mixture_of_layouts_strategies_and_null_views, plain_needs_one_thread,
+          one_kernel_takes_any_mixture_of_layouts_strategies_and_null_views,
+          a_struct_of_a_scatter_views_size_is_not_taken_for_one, plain_needs_one_thread,
           a_huge_target_on_many_threads)

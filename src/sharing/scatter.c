@@ -37,9 +37,11 @@ static char *copy_of(const state *s, int k) {
     return s->copies + (size_t)k * s->stride + (uintptr_t)s->head.start % 2;
 }
 
+static uint64_t seal_of(const state *s) { return (uintptr_t)s ^ 0xd6e8feb86659fd93U; }
+
 /* Thread 0 updates the target itself. Copy 0 is shared by every thread that has none of its own. */
-ptrdiff_t teff_scatter_distance(state *s) {
-    if (!s) /* a kernel may be given a null scatter view that it does not update */
+ptrdiff_t teff_scatter_distance(state *s, uint64_t seal) {
+    if (seal != seal_of(s))
         return TEFF_SCATTER_SHARED;
     const int rank = teff_this_seat.space == s->target.head.space ? teff_this_seat.rank : INT_MAX;
     if (rank == 0 && (s->copy_count || s->head.strategy == TEFF_SCATTER_PLAIN))
@@ -266,6 +268,7 @@ teff_scatter_head teff_scatter_create(teff_view target, teff_type type, teff_ope
                               .strategy = (uint8_t)strategy};
     head.state =
         make_state(head, &target, strategy == TEFF_SCATTER_DUPLICATED ? affordable : 0, stride);
+    head.seal = seal_of(head.state);
     head.owner = teff_shared_make(head.state, destroy, NULL).owner;
     if (head.state && !head.owner)
         destroy(head.state, NULL);

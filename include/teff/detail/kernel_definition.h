@@ -94,7 +94,7 @@
     TEFF_HOST_RUNNER void name##_teff_run(const void *teff_given, const teff_piece *teff_work) {   \
         const name##_teff_args teff_args = *(const name##_teff_args *)teff_given;                  \
         TEFF_DECLARE_LANES(teff_lanes, teff_rest, name##_teff_value);                              \
-        TEFF_FOR_EACH_PATH_(                                                                       \
+        TEFF_WITH_SCATTERS_(                                                                       \
             teff_host_run(&name##_teff_loop, &teff_args, teff_work, teff_lanes, teff_rest),        \
             __VA_ARGS__)                                                                           \
     }                                                                                              \

@@ -80,7 +80,8 @@ TEFF_INLINE void teff_scatter_apply(const teff_atomic_job *job, const teff_scatt
                                     void *data, int64_t origin, const teff_dimension *dim, int rank,
                                     const int64_t *index, const void *operand, const void *identity,
                                     void *old, void *work) {
-    const ptrdiff_t distance = teff_scatter_distance(head->state), size = (ptrdiff_t)job->size;
+    const ptrdiff_t distance = teff_scatter_distance(head->state, head->seal),
+                    size = (ptrdiff_t)job->size;
     char *row = (char *)data + distance + origin * size;
     __asm__("" : "+r"(row)); /* or gcc adds the distance again for each element */
 #pragma GCC unroll 8
