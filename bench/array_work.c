@@ -3,10 +3,11 @@
 #include <string.h>
 
 static uint32_t *input;
+static int64_t first;
 
 static uint32_t element(array_operation op, int64_t i, int64_t n, bool skewed) {
     const bool has_runs = op == array_unique || op == array_reduce_by_key;
-    const uint64_t bits = work_hash((uint64_t)(has_runs ? i / (skewed ? 1000 : 2) : i));
+    const uint64_t bits = work_hash((uint64_t)(has_runs ? (first + i) / (skewed ? 1000 : 2) : i));
     const uint32_t x = (uint32_t)(bits >> 32) >> (skewed ? bits % 32 : 0);
     switch (op) {
     case array_unique:
@@ -24,11 +25,13 @@ const uint32_t *array_input(array_operation op, int64_t n, bool skewed) {
     free(input);
     if (!(input = malloc((size_t)n * sizeof *input)))
         abort();
-    const int64_t first = array_varies(op, n) ? n * bench_repetitions() : 0;
+    first = array_varies(op, n) ? n * bench_repetitions() : 0;
     for (int64_t i = 0; i < n; i++)
-        input[i] = element(op, first + i, n, skewed);
+        input[i] = element(op, i, n, skewed);
     return input;
 }
+
+int64_t array_first_query(void) { return first; }
 
 static int64_t keep(uint32_t *out, const uint32_t *in, int64_t n, bool large) {
     int64_t kept = 0;
@@ -59,7 +62,7 @@ static void place(array_operation op, const uint32_t *in, int64_t n, uint32_t *o
     for (int64_t i = 0; op == array_lower_bound && i < n; i++) {
         int64_t low = 0;
         for (int64_t high = n; low < high;)
-            if (in[(low + high) / 2] < array_query(i, n))
+            if (in[(low + high) / 2] < array_query(first + i, n))
                 low = (low + high) / 2 + 1;
             else
                 high = (low + high) / 2;

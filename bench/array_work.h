@@ -45,14 +45,16 @@ static inline int64_t array_turn(array_operation op, int64_t n) {
     return op <= array_sort_with ? bench_repetitions() * 389 % n : 0;
 }
 
-/* Whether each repetition has new input, since a branch predictor would learn every run's length.
- */
+/* Whether each repetition has new runs or queries, since a branch predictor would learn them. */
 static inline bool array_varies(array_operation op, int64_t n) {
-    return op == array_reduce_by_key && n < 100000;
+    return (op == array_reduce_by_key || op == array_lower_bound) && n < 100000;
 }
 
 /* Valid until the next call. */
 const uint32_t *array_input(array_operation op, int64_t n, bool skewed);
+
+/* The number of the first query that goes with the last input. */
+int64_t array_first_query(void);
 
 /* The plain loop for reduce-by-key. Returns the number of runs. */
 int64_t array_sum_runs(const uint32_t *keys, const uint32_t *values, int64_t n, uint32_t *run_keys,

@@ -15,8 +15,8 @@ TEFF_MAP_TYPE(word_map, uint32_t, uint32_t);
 TEFF_PREDICATE(large, uint32_t, x) { return array_is_large(x); }
 TEFF_ORDER(less, uint32_t, a, b) { return *a < *b; }
 TEFF_FOR(number, i, (uint32_t *, out)) { out[i] = (uint32_t)i; }
-TEFF_FOR(bounds, i, (uint32_t *, out), (words, in)) {
-    out[i] = (uint32_t)teff_lower_bound(in, array_query(i, in.dim[0].extent));
+TEFF_FOR(bounds, i, (uint32_t *, out), (words, in), (int64_t, first)) {
+    out[i] = (uint32_t)teff_lower_bound(in, array_query(first + i, in.dim[0].extent));
 }
 TEFF_FOR(set_bits, i, (teff_bitset, bits), (const uint32_t *, in)) { teff_bitset_set(bits, in[i]); }
 
@@ -80,7 +80,7 @@ static int64_t apply(array_operation op, const arrays *a, int64_t n) {
     case array_reverse: teff_reverse(out); break;
     case array_rotate: teff_rotate(out, n / 3); break;
     case array_gather: teff_gather(out, in, as_ints(in, n)); break;
-    case array_lower_bound: bounds(upto(n), out.data, in); break;
+    case array_lower_bound: bounds(upto(n), out.data, in, array_first_query()); break;
     }
     return teff_fence(space);
 }

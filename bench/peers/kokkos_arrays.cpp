@@ -74,6 +74,7 @@ static int64_t apply(array_operation op, Arrays &a, int64_t n, bool last) {
     const auto &scatter = a.scatter;
     const auto &bits = a.bits;
     const auto &length = a.length;
+    const int64_t first = array_first_query();
     switch (op) {
     case array_sort_u32: Kokkos::sort(space, out); break;
     case array_sort_with: Kokkos::sort(space, out, Less()); break;
@@ -125,7 +126,7 @@ static int64_t apply(array_operation op, Arrays &a, int64_t n, bool last) {
         parallel_for(
             upto(n), KOKKOS_LAMBDA(int64_t i) {
                 int64_t low = 0;
-                const uint32_t query = array_query(i, n);
+                const uint32_t query = array_query(first + i, n);
                 for (int64_t high = n; low < high;)
                     if (in((low + high) / 2) < query)
                         low = (low + high) / 2 + 1;

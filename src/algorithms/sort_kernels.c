@@ -9,10 +9,12 @@ TEFF_FOR(number_items, i, (teff_integers, to)) { teff_integer_set(to, i, i); }
 
 TEFF_FOR(find_cell_starts, cell, (teff_integers, start), (teff_integers, sorted),
          (int64_t, length)) {
-    int64_t first = 0;
-    for (int64_t left = length; left > 0; left /= 2)
-        first += teff_integer_at(sorted, first + left / 2) < cell ? left - left / 2 : 0;
-    teff_integer_set(start, cell, first);
+    const void *const cells = sorted.items.data;
+    teff_integer_set(start, cell,
+                     sorted.is_wide ? teff_bound_among_of_long(cells, length, 1, cell, false)
+                     : cell > INT_MAX
+                         ? length
+                         : teff_bound_among_of_int(cells, length, 1, (int)cell, false));
 }
 
 static teff_status dense_sort(const teff_view *keys, teff_number number, const teff_view *values) {

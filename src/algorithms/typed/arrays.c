@@ -18,7 +18,7 @@ static element turn_for(bool is_signed, bool backward) {
 TEFF_INLINE element turned(element x, element turn) { return x ^ turn; }
 TEFF_INLINE double real_value(element x, code sign) {
     if (sizeof x < sizeof(int64_t))
-        return (double)((int64_t)(x ^ sign) - (int64_t)sign);
+        return (double)(x ^ sign) - (double)sign;
     return x & sign ? -(double)(element)-x : (double)x;
 }
 #endif
@@ -103,31 +103,70 @@ static teff_status extreme(teff_range range, int64_t *position, const teff_query
     return TEFF_OK;
 }
 
+/* Returns what goes in the element's place. */
+TEFF_INLINE element add_next(element *sum, element next, bool inclusive) {
+    const element before = *sum;
+    *sum = (element)(before + next);
+    return inclusive ? *sum : before;
+}
+
 TEFF_SCAN(KERNEL(prefix_sums), i, TEFF_SUM(element), sum, final, (teff_strided, to),
           (teff_strided, from), (bool, inclusive)) {
-    const element before = *sum;
-    *sum = (element)(before + ITEM(from, i));
+    const element result = add_next(sum, ITEM(from, i), inclusive);
     if (final)
-        ITEM(to, i) = inclusive ? *sum : before;
+        ITEM(to, i) = result;
+}
+
+/* On a CPU, stepping by two strides would be half of the work. */
+TEFF_SCAN(TEFF_HOST_ONLY(dense_prefix_sums), i, TEFF_SUM(element), sum, final, (element *, to),
+          (const element *, from), (bool, inclusive)) {
+    const element result = add_next(sum, from[i], inclusive);
+    if (final)
+        to[i] = result;
 }
 
 static teff_status scan(teff_range range, teff_strided to, teff_strided from, bool inclusive) {
-    return prefix_sums(range, NULL, to, from, inclusive);
+    return range.space->backend->is_host && to.stride == 1 && from.stride == 1
+               ? dense_prefix_sums(range, NULL, to.data, from.data, inclusive)
+               : prefix_sums(range, NULL, to, from, inclusive);
 }
 
-/* Returns -1 for a value in no bin. It divides, as a reciprocal would put a whole number on a bin's
- * edge into the bin below. */
-TEFF_INLINE int64_t bin_of(const teff_binning *b, int64_t i) {
-    const double x = real_value(ITEM(b->values, i), sign_bit(b->is_signed));
-    return x >= b->low && x < b->high
-               ? min64((int64_t)((x - b->low) * (double)b->bins / (b->high - b->low)), b->bins - 1)
-               : -1;
+/* The whole part is the bin, or -1 for a value in none. It divides, as a reciprocal would put a
+ * whole number on a bin's edge into the bin below. */
+TEFF_INLINE double place_of(const teff_binning *b, int64_t i) {
+    const double x = real_value(ITEM(b->values, i), sign_bit(b->is_signed)),
+                 place = (x - b->low) * (double)b->bins / (b->high - b->low),
+                 last = (double)(b->bins - 1);
+    const bool inside = (x >= b->low) & (x < b->high);
+    return inside ? place < last ? place : last : -1;
 }
+
+TEFF_INLINE int64_t bin_of(const teff_binning *b, int64_t i) { return (int64_t)place_of(b, i); }
 
 TEFF_FOR(KERNEL(count_in_bins), i, (teff_int_1d_sum, counts), (teff_binning, binning)) {
     const int64_t bin = bin_of(&binning, i);
     if (bin >= 0)
         teff_scatter_update(counts, 1, bin);
+}
+
+/* A CPU finds the bins of a strip with vectors. */
+TEFF_FOR(TEFF_HOST_ONLY(count_strips), k, (teff_int_1d_sum, counts), (teff_binning, binning),
+         (int64_t, begin), (int64_t, end)) {
+    const int64_t first = begin + k * STRIP, count = min64(STRIP, end - first);
+    int bins[STRIP];
+    for (int64_t i = 0; i < count; i++)
+        bins[i] = (int)place_of(&binning, first + i);
+    for (int64_t i = 0; i < count; i++)
+        if (bins[i] >= 0)
+            teff_scatter_update(counts, 1, bins[i]);
+}
+
+static teff_status add_to_bins(teff_range range, teff_int_1d_sum counts, teff_binning binning) {
+    if (!range.space->backend->is_host || binning.bins > INT_MAX)
+        return count_in_bins(range, counts, binning);
+    return count_strips(
+        teff_range(range.space, 0, divide_up(range.end - range.begin, STRIP), .chunk = range.chunk),
+        counts, binning, range.begin, range.end);
 }
 
 TEFF_TEAM_FOR(KERNEL(count_few_in_bins), team, (teff_integers, counts), (teff_binning, binning),
@@ -148,6 +187,6 @@ TEFF_TEAM_FOR(KERNEL(count_few_in_bins), team, (teff_integers, counts), (teff_bi
         teff_integer_set(counts, bin, tally[bin]);
 }
 
-const teff_array_routines OF_KIND(teff_arrays_) = {find_value,    find_difference,  find_descent,
-                                                   count,         extreme,          scan,
-                                                   count_in_bins, count_few_in_bins};
+const teff_array_routines OF_KIND(teff_arrays_) = {find_value,  find_difference,  find_descent,
+                                                   count,       extreme,          scan,
+                                                   add_to_bins, count_few_in_bins};
