@@ -2,6 +2,7 @@
 
 #include "core/arithmetic.h"
 #include "mpi/packing.h"
+#include "view/loops.h"
 #include <stdlib.h>
 #include <teff/detail/atomic_job.h>
 #include <teff/team.h>
@@ -12,15 +13,10 @@ enum {
     FEW_WORDS = 8192 /* are moved in less time than other threads take to wake */
 };
 
-/* All in words. */
-typedef struct axis {
-    int64_t extent, in_view, in_stage;
-} axis;
-
 typedef struct teff_run {
     int64_t offset;
     void *stage;
-    axis along;
+    teff_axis along; /* to the stage from the view */
 } run;
 
 #define DEFINE_MOVE(name, W)                                                          \
@@ -28,8 +24,8 @@ typedef struct teff_run {
         const run r = runs[team->league_rank];                                        \
         W *const to = unpacks ? (W *)data + r.offset : r.stage;                       \
         const W *const from = unpacks ? r.stage : (W *)data + r.offset;               \
-        const int64_t to_stride = unpacks ? r.along.in_view : r.along.in_stage,       \
-                      from_stride = unpacks ? r.along.in_stage : r.along.in_view;     \
+        const int64_t to_stride = unpacks ? r.along.from : r.along.to,                \
+                      from_stride = unpacks ? r.along.to : r.along.from;              \
         if (to_stride == 1 && from_stride == 1)                                       \
             TEFF_THREAD_FOR(team, k, 0, r.along.extent)                               \
                 to[k] = from[k];                                                      \
@@ -54,26 +50,6 @@ teff_status teff_packing_launch(const teff_packing *p, void *data, bool unpacks)
         data, unpacks);
 }
 
-/* From the stage's fastest to its slowest, with neighbours merged where they can be. */
-static int list_axes(const teff_parcel *parcel, int64_t words, axis *axes) {
-    const int rank = parcel->view.rank;
-    const bool first_is_fastest = parcel->stage.dim[0].stride < parcel->stage.dim[rank - 1].stride;
-    int count = 1;
-    axes[0] = (axis){words, 1, 1};
-    for (int level = 0; level < rank; level++) {
-        const int d = first_is_fastest ? level : rank - 1 - level;
-        const axis a = {parcel->view.dim[d].extent, parcel->view.dim[d].stride * words,
-                        parcel->stage.dim[d].stride * words};
-        axis *const last = &axes[count - 1];
-        if (a.in_view == last->in_view * last->extent &&
-            a.in_stage == last->in_stage * last->extent)
-            last->extent *= a.extent;
-        else if (a.extent > 1)
-            axes[count++] = a;
-    }
-    return count;
-}
-
 teff_status teff_packing_add(teff_packing *p, const teff_parcel *parcel, const teff_view *whole) {
     if (!parcel->stage.data)
         return TEFF_OK;
@@ -82,16 +58,17 @@ teff_status teff_packing_add(teff_packing *p, const teff_parcel *parcel, const t
                          : bits % 4 == 0 ? 4
                                          : 1,
                   words = (int64_t)whole->element_size / word;
-    axis axes[TEFF_VIEW_MAX_RANK + 1];
-    const int count = list_axes(parcel, words, axes);
+    teff_copy_loops loops = teff_copy_loops_of(&parcel->stage, &parcel->view, (size_t)word);
+    teff_axis *const axes = loops.axes;
+    const int count = loops.count;
     int chosen = 0;
     for (int k = 1; k < count && axes[chosen].extent < GOOD_RUN; k++)
         chosen = axes[k].extent > axes[chosen].extent ? k : chosen;
-    const axis along = axes[chosen];
+    const teff_axis along = axes[chosen];
     const int64_t total = teff_view_elements(parcel->view) * words,
                   pieces = divide_up(along.extent, LONGEST_RUN),
                   runs = total / along.extent * pieces;
-    axes[chosen] = (axis){pieces, along.in_view * LONGEST_RUN, along.in_stage * LONGEST_RUN};
+    axes[chosen] = (teff_axis){pieces, along.to * LONGEST_RUN, along.from * LONGEST_RUN};
     run *const more = reallocarray(p->runs, (size_t)(p->count + runs), sizeof *more);
     if (!more)
         return teff_fail(TEFF_ERROR_MEMORY, "teff_halo_new: out of host memory");
@@ -99,8 +76,8 @@ teff_status teff_packing_add(teff_packing *p, const teff_parcel *parcel, const t
         run r = {(parcel->view.data - whole->data) / word, parcel->stage.data, along};
         for (int64_t k = 0, rest = n; k < count; rest /= axes[k++].extent) {
             const int64_t at = rest % axes[k].extent;
-            r.offset += at * axes[k].in_view;
-            r.stage = (char *)r.stage + at * axes[k].in_stage * word;
+            r.offset += at * axes[k].from;
+            r.stage = (char *)r.stage + at * axes[k].to * word;
             if (k == chosen)
                 r.along.extent = min64(LONGEST_RUN, along.extent - at * LONGEST_RUN);
         }

@@ -56,41 +56,6 @@ DEFINE_KERNELS(word4, teff_word4)
 DEFINE_KERNELS(word8, teff_word8)
 DEFINE_KERNELS(word16, bytes16)
 
-static int by_destination(const void *a, const void *b) {
-    const int64_t left = llabs(((const teff_axis *)a)->to),
-                  right = llabs(((const teff_axis *)b)->to);
-    return (left > right) - (left < right);
-}
-
-/* Sorts the axes, drops those of extent 1, and merges neighbours that both sides step through
- * evenly. `from` may be NULL. */
-static teff_copy_loops loops_of(const teff_view *to, const teff_view *from) {
-    const uintptr_t bits = to->element_size | WIDEST_WORD | (uintptr_t)to->data |
-                           (uintptr_t)(from ? from->data : NULL);
-    teff_copy_loops l = {.to = to->data, .from = from ? from->data : NULL, .word = bits & -bits};
-    const int64_t words = (int64_t)(to->element_size / l.word);
-    teff_axis all[TEFF_COPY_MAX_AXES] = {{words, 1, from != NULL}};
-    for (int d = 0; d < to->rank; d++)
-        all[d + 1] = (teff_axis){to->dim[d].extent, to->dim[d].stride * words,
-                                 from ? from->dim[d].stride * words : 0};
-    qsort(all, (size_t)to->rank + 1, sizeof *all, by_destination);
-    for (const teff_axis *a = all; a <= all + to->rank; a++) {
-        teff_axis *const last = l.count ? &l.axes[l.count - 1] : NULL;
-        if (last && a->to == last->to * last->extent && a->from == last->from * last->extent)
-            last->extent *= a->extent;
-        else if (a->extent != 1)
-            l.axes[l.count++] = *a;
-    }
-    if (!l.count)
-        l.axes[l.count++] = (teff_axis){1, 1, 1};
-    return l;
-}
-
-bool teff_views_match(const teff_view *a, const teff_view *b) {
-    const teff_copy_loops l = loops_of(a, b);
-    return l.count == 1 && l.axes[0].to == 1 && l.axes[0].from == 1;
-}
-
 /* Moves the source's fastest axis to second place, if it is not first. */
 static bool prepare_transpose(teff_copy_loops *l) {
     int fastest = 0;
@@ -145,7 +110,7 @@ static teff_status launch(teff_space space, teff_copy_loops l, const bytes16 *va
 }
 
 teff_status teff_view_launch_copy(teff_space space, const teff_view *to, const teff_view *from) {
-    teff_copy_loops l = loops_of(to, from);
+    teff_copy_loops l = teff_copy_loops_of(to, from, WIDEST_WORD);
     const bool transposes = prepare_transpose(&l);
     if (transposes && space->backend->is_host && teff_transpose_suits(&l))
         return teff_transpose(space, l);
@@ -185,7 +150,7 @@ static teff_status repeat(const teff_view *to, teff_view source, int64_t length)
  */
 teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
     teff_space space = to->head.space;
-    const teff_copy_loops l = loops_of(to, NULL);
+    const teff_copy_loops l = teff_copy_loops_of(to, NULL, WIDEST_WORD);
     if (memcmp(value, (const char *)value + l.word, to->element_size - l.word) == 0) {
         bytes16 word = {{0}};
         memcpy(&word, value, l.word);

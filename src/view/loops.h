@@ -17,6 +17,11 @@ typedef struct teff_copy_loops {
     teff_axis axes[TEFF_COPY_MAX_AXES];
 } teff_copy_loops;
 
+/* Sorts the axes, drops those of extent 1, and merges neighbours that both sides step through
+ * evenly. The word is as wide as alignment allows, up to `widest`. `from` may be NULL. */
+TEFF_API teff_copy_loops teff_copy_loops_of(const teff_view *to, const teff_view *from,
+                                            size_t widest);
+
 /* For host spaces, and loops whose second axis is the source's fastest. */
 bool teff_transpose_suits(const teff_copy_loops *l);
 teff_status teff_transpose(teff_space space, teff_copy_loops l);
