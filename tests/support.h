@@ -25,13 +25,10 @@
     "OMPI_MCA_btl_vader_single_copy_mechanism=none MPIEXEC_TIMEOUT=200 mpiexec"
 
 /* ThreadSanitizer does not model fences, so it is told the object that one acquires or releases. */
-#ifdef __has_feature
-#if __has_feature(thread_sanitizer)
+#if TEFF_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
 #define tell_tsan(order, object) __tsan_##order(object)
-#endif
-#endif
-#ifndef tell_tsan
+#else
 #define tell_tsan(order, object) (void)0
 #endif
 

@@ -15,8 +15,8 @@
 #define TEFF_MIN(T) \
     TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_highest_, teff_min_join_, TEFF_OP_MIN)
 #define TEFF_MAX(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_lowest_, teff_max_join_, TEFF_OP_MAX)
-#define TEFF_LAND(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_one_, teff_land_join_, 0)
-#define TEFF_LOR(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_zero_, teff_lor_join_, 0)
+#define TEFF_LAND(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_one_, teff_land_join_, TEFF_OP_JOIN)
+#define TEFF_LOR(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_zero_, teff_lor_join_, TEFF_OP_JOIN)
 
 /* For integers. */
 #define TEFF_BAND(T) \

@@ -17,14 +17,17 @@
                                             TEFF_WANTS_##result};                    \
     teff_atomic_apply(&a##_job, a, operand, &a##_old, &a##_work);                    \
     TEFF_GIVE_##result(a, operand);
+
+/* For each kind of result, the job's last two fields and the expression's value. POPULAR is NONE,
+ * of an object that other lanes are likely to aim at too. */
 #define TEFF_WANTS_OLD true, false
 #define TEFF_WANTS_NEW true, false
 #define TEFF_WANTS_NONE false, false
-#define TEFF_WANTS_COMPANY false, true
+#define TEFF_WANTS_POPULAR false, true
 #define TEFF_GIVE_OLD(a, operand) a##_old
 #define TEFF_GIVE_NEW(a, operand) teff_atomic_step(&a##_job, &a##_old, operand), a##_old
 #define TEFF_GIVE_NONE(a, operand) (void)0
-#define TEFF_GIVE_COMPANY TEFF_GIVE_NONE
+#define TEFF_GIVE_POPULAR TEFF_GIVE_NONE
 
 #define TEFF_ATOMIC_(types, op, result, p, v) \
     TEFF_ATOMIC_NAMED_(TEFF_PP_UNIQUE(teff_a), TEFF_##types##_TYPES, TEFF_OP_##op, result, p, v)
@@ -63,9 +66,8 @@
         TEFF_ATOMIC_ANY_(TEFF_REDUCER_PART_(TEFF_REDUCER_OP_, reducer),                            \
                          TEFF_REDUCER_PART_(TEFF_REDUCER_JOIN_, reducer), result, p, __VA_ARGS__); \
     })
-#define TEFF_REDUCER_OP_(V, init, join, exact, array) \
-    ((exact) / 2 ? (teff_operation)((exact) / 2) : TEFF_OP_JOIN)
-#define TEFF_REDUCER_JOIN_(V, init, join, exact, array) join
+#define TEFF_REDUCER_OP_(V, init, join, op, exact, array) op
+#define TEFF_REDUCER_JOIN_(V, init, join, op, exact, array) join
 
 #define TEFF_ATOMIC_UPDATE_(a, ...) TEFF_ATOMIC_FUNCTION_(a, __VA_ARGS__)
 #define TEFF_ATOMIC_FUNCTION_(a, result, p, function, context)                                \

@@ -231,4 +231,4 @@ TEFF_INLINE bool teff_slot_is_live(teff_table t, int64_t i) {
 #define TEFF_THEN_INSERT_(s, ...) TEFF_THEN_SETTLE_(s, s->value = s##_value, (void)0)
 #define TEFF_THEN_COMBINE_(s, reducer, ...)    \
     TEFF_THEN_SETTLE_(s, s->value = s##_value, \
-                      TEFF_ATOMIC_JOIN_(reducer, COMPANY, &s->value, s##_value))
+                      TEFF_ATOMIC_JOIN_(reducer, POPULAR, &s->value, s##_value))

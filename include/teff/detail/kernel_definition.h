@@ -63,7 +63,8 @@
 #define TEFF_ENTRY_1(name, words, skeleton)
 #define TEFF_ENTRY_ADDRESS_1(name) NULL
 #endif
-#define TEFF_IS_WIDE_(V, init, join, exact, array) TEFF_GPU_IS_WIDE(sizeof(V), _Alignof(V), array)
+#define TEFF_IS_WIDE_(V, init, join, op, exact, array) \
+    TEFF_GPU_IS_WIDE(sizeof(V), _Alignof(V), array)
 #define TEFF_ENTRY_0(name, words, skeleton)
 #define TEFF_ENTRY_ADDRESS_0(name) NULL
 

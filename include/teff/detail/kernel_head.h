@@ -12,7 +12,7 @@
 
 // clang-format off
 #define TEFF_PAIR_2 ~, 1,
-#define TEFF_REDUCER_5 ~, 1,
+#define TEFF_REDUCER_6 ~, 1,
 #define TEFF_RANK_2 ~, 1,
 #define TEFF_RANK_3 ~, 1,
 #define TEFF_RANK_4 ~, 1,
@@ -65,9 +65,9 @@
 #define TEFF_FOR_MALFORMED_(...)                                                                  \
     TEFF_MALFORMED_("write TEFF_FOR(name, index, (type, name), ...), where index is one name or " \
                     "a list of 2 to 6, like (i, j)")
-#define TEFF_FOR_PARTS_(name, teams, index, ...)                                                   \
-    TEFF_ARGUMENTS_((name, TEFF_OVER_(teams, index), TEFF_PATTERN_FOR, (char, 0, 0, 0, 0), (), (), \
-                     (), (0, 0)),                                                                  \
+#define TEFF_FOR_PARTS_(name, teams, index, ...)                                                  \
+    TEFF_ARGUMENTS_((name, TEFF_OVER_(teams, index), TEFF_PATTERN_FOR, (char, 0, 0, 0, 0, 0), (), \
+                     (), (), (0, 0)),                                                             \
                     __VA_ARGS__)
 
 #define TEFF_REDUCE_HEAD_(name, teams, ...) \

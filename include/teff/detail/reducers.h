@@ -1,29 +1,30 @@
 /* The built-in reducers' functions, and how macros pass a reducer around: as the tuple
- * (value type, init, join, exact, is array). `exact` is 1 if no grouping changes the result, plus
- * twice the teff_operation that the join is, if any. */
+ * (value type, init, join, op, exact, is array). `op` is the teff_operation that the join is, and
+ * `exact` says that no grouping changes the result. */
 #pragma once
 
 #include <teff/detail/operations.h>
 #include <teff/detail/preprocessor.h>
 #include <teff/detail/types.h>
 
-#define TEFF_BUILT_IN_(list, T, V, init, join, op)                                  \
-    (__typeof__(V), TEFF_BY_TYPE(list, init, (T)0), TEFF_BY_TYPE(list, join, (T)0), \
-     (TEFF_IS_INTEGER((T)0) + 2 * (op)), 0)
+#define TEFF_BUILT_IN_(list, T, V, init, join, op)                                      \
+    (__typeof__(V), TEFF_BY_TYPE(list, init, (T)0), TEFF_BY_TYPE(list, join, (T)0), op, \
+     TEFF_IS_INTEGER((T)0), 0)
 #define TEFF_BUILT_IN_STRUCT_(T, value, init, join)                                               \
     TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, *TEFF_POINTER_BY_TYPE(TEFF_REAL_TYPES, value, (T)0), init, \
-                   join, 0)
+                   join, TEFF_OP_JOIN)
 
 #define TEFF_REDUCER_TUPLE_(r) TEFF_PP_IF(TEFF_PP_IS_TUPLE(r))(TEFF_PP_OPEN, TEFF_REDUCER_NAMED_)(r)
-#define TEFF_REDUCER_NAMED_(name) (name##_teff_type, name##_teff_init, name##_teff_join, 0, 0)
+#define TEFF_REDUCER_NAMED_(name) \
+    (name##_teff_type, name##_teff_init, name##_teff_join, TEFF_OP_JOIN, 0, 0)
 #define TEFF_REDUCER_PART_(part, r) TEFF_REDUCER_APPLY_(part, TEFF_REDUCER_TUPLE_(r))
 #define TEFF_REDUCER_APPLY_(part, tuple) part tuple
-#define TEFF_REDUCER_TYPE_(V, init, join, exact, array) V
-#define TEFF_REDUCER_IS_ARRAY_(V, init, join, exact, array) array
-#define TEFF_REDUCER_FIELDS_(V, init, join, exact, array) \
-    {sizeof(V), _Alignof(V), init, join, (exact) % 2, array}
+#define TEFF_REDUCER_TYPE_(V, init, join, op, exact, array) V
+#define TEFF_REDUCER_IS_ARRAY_(V, init, join, op, exact, array) array
+#define TEFF_REDUCER_FIELDS_(V, init, join, op, exact, array) \
+    {sizeof(V), _Alignof(V), init, join, exact, array}
 #define TEFF_ARRAY_(tuple) TEFF_ARRAY_OF_ tuple
-#define TEFF_ARRAY_OF_(V, init, join, exact, array) (V, init, join, exact, 1)
+#define TEFF_ARRAY_OF_(V, init, join, op, exact, array) (V, init, join, op, exact, 1)
 
 typedef struct teff_reducer {
     size_t size, align;
