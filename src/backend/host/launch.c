@@ -12,7 +12,7 @@
 enum {
     UNITS_PER_THREAD = 1024,   /* the finest that a plain loop is cut */
     ALIGNED_ITERATIONS = 16,   /* threads then meet on cache-line boundaries */
-    WINDOW_ITERATIONS = 32768, /* for each thread, in flight between a scan's two passes */
+    WINDOW_ITERATIONS = 65536, /* for each thread, in flight between a scan's two passes */
     WINDOW_BYTES = 64 << 20,
     PARALLEL_FOLD_BYTES = 256 << 10,
     LONE_STEPS = 8, /* a scan on the caller alone looks at the clock between these */
