@@ -29,7 +29,12 @@ TEFF_REDUCE(sum_copies, (t, i, j), TEFF_SUM(double), sum, (teff_double_3d, v)) {
     *sum += TEFF_AT(v, t, i, j);
 }
 
-static void time_window(int64_t n, teff_layout layout, teff_scatter_strategy strategy, bool cycle) {
+/* Strategies are compared by the best of this many timings. In the first, threads that steal work
+ * still fault in new pages of their copies. */
+enum { TIMINGS = 3 };
+
+static void time_window(int64_t n, teff_layout layout, teff_scatter_strategy strategy, bool cycle,
+                        int timings) {
     if (strategy == TEFF_SCATTER_PLAIN && teff_space_concurrency(space) > 1) {
         bench_skip();
         return;
@@ -38,18 +43,20 @@ static void time_window(int64_t n, teff_layout layout, teff_scatter_strategy str
         teff_view_new(teff_double_2d, space, "target", (n, WINDOW_COLUMNS), .layout = layout);
     TEFF_SCOPED const teff_double_2d_sum s = teff_scatter_new(teff_double_2d_sum, target, strategy);
     const int launches = cycle ? 1 : WINDOW_LAUNCHES;
-    BENCH_TIME {
-        for (int k = 0; k < launches; k++)
-            window(upto(n), s, n);
-        if (cycle)
-            teff_scatter_contribute(s);
-        teff_fence(space);
-    }
+    int64_t repetitions = 0;
+    for (int timing = 0; timing < timings; timing++, repetitions += bench_repetitions())
+        BENCH_TIME {
+            for (int k = 0; k < launches; k++)
+                window(upto(n), s, n);
+            if (cycle)
+                teff_scatter_contribute(s);
+            teff_fence(space);
+        }
     bench_divide(launches);
     teff_scatter_contribute(s);
     int64_t wrong;
     count_other_than(teff_box_of(target), &wrong, target,
-                     (double)(bench_repetitions() * launches * WINDOW_ROWS));
+                     (double)(repetitions * launches * WINDOW_ROWS));
     bench_check(wrong == 0);
 }
 
@@ -60,31 +67,40 @@ static void time_by_hand(int64_t n, teff_layout layout) {
     TEFF_SCOPED const teff_double_3d copies = teff_view_new(
         teff_double_3d, space, "copies", (on_host ? pool.size : 1, n, WINDOW_COLUMNS),
         .stride = {n * WINDOW_COLUMNS, by_rows ? WINDOW_COLUMNS : 1, by_rows ? 1 : n});
-    BENCH_TIME {
-        for (int k = 0; k < WINDOW_LAUNCHES; k++)
-            if (on_host)
-                window_by_token(upto(n), pool, copies, n);
-            else
-                window_by_atomics(upto(n), copies, n);
-        teff_fence(space);
-    }
+    int64_t repetitions = 0;
+    for (int timing = 0; timing < TIMINGS; timing++, repetitions += bench_repetitions())
+        BENCH_TIME {
+            for (int k = 0; k < WINDOW_LAUNCHES; k++)
+                if (on_host)
+                    window_by_token(upto(n), pool, copies, n);
+                else
+                    window_by_atomics(upto(n), copies, n);
+            teff_fence(space);
+        }
     bench_divide(WINDOW_LAUNCHES);
     double sum;
     sum_copies(teff_box_of(copies), &sum, copies);
-    bench_check(sum ==
-                (double)(bench_repetitions() * WINDOW_LAUNCHES * n * WINDOW_ROWS * WINDOW_COLUMNS));
+    bench_check(sum == (double)(repetitions * WINDOW_LAUNCHES * n * WINDOW_ROWS * WINDOW_COLUMNS));
 }
 
-BENCH_ROW(scatter_window_kernel) { time_window(n, TEFF_LAYOUT_SPACE, TEFF_SCATTER_DEFAULT, false); }
-BENCH_ROW(scatter_window_cycle) { time_window(n, TEFF_LAYOUT_SPACE, TEFF_SCATTER_DEFAULT, true); }
+BENCH_ROW(scatter_window_kernel) {
+    time_window(n, TEFF_LAYOUT_SPACE, TEFF_SCATTER_DEFAULT, false, 1);
+}
+BENCH_ROW(scatter_window_cycle) {
+    time_window(n, TEFF_LAYOUT_SPACE, TEFF_SCATTER_DEFAULT, true, 1);
+}
 
-#define STRATEGIES(name, layout)                                                                \
-    BENCH_ROW(window_##name##_default) { time_window(n, layout, TEFF_SCATTER_DEFAULT, false); } \
-    BENCH_ROW(window_##name##_duplicated) {                                                     \
-        time_window(n, layout, TEFF_SCATTER_DUPLICATED, false);                                 \
-    }                                                                                           \
-    BENCH_ROW(window_##name##_atomic) { time_window(n, layout, TEFF_SCATTER_ATOMIC, false); }   \
-    BENCH_ROW(window_##name##_plain) { time_window(n, layout, TEFF_SCATTER_PLAIN, false); }     \
+#define STRATEGIES(name, layout)                                                                 \
+    BENCH_ROW(window_##name##_default) {                                                         \
+        time_window(n, layout, TEFF_SCATTER_DEFAULT, false, TIMINGS);                            \
+    }                                                                                            \
+    BENCH_ROW(window_##name##_duplicated) {                                                      \
+        time_window(n, layout, TEFF_SCATTER_DUPLICATED, false, TIMINGS);                         \
+    }                                                                                            \
+    BENCH_ROW(window_##name##_atomic) { time_window(n, layout, TEFF_SCATTER_ATOMIC, false, 1); } \
+    BENCH_ROW(window_##name##_plain) {                                                           \
+        time_window(n, layout, TEFF_SCATTER_PLAIN, false, TIMINGS);                              \
+    }                                                                                            \
     BENCH_ROW(window_##name##_by_hand) { time_by_hand(n, layout); }
 STRATEGIES(rows, TEFF_ROW_MAJOR)
 STRATEGIES(cols, TEFF_COLUMN_MAJOR)
