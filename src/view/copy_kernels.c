@@ -1,4 +1,6 @@
 /* Strided copies and fills, as teff kernels that move words of 1 to 16 bytes. */
+#include "core/targets.h"
+
 #include "core/arithmetic.h"
 #include "view/loops.h"
 
