@@ -60,11 +60,21 @@ typedef struct teff_selecting {
 /* A bit for each of a strip's bytes, which are 0 or 1. */
 TEFF_INLINE uint64_t teff_bits_of_flags(const uint8_t *flags) {
     uint64_t bits = 0;
+#if defined(__x86_64__) && !defined(TEFF_DEVICE_PASS)
+    typedef char bytes __attribute__((vector_size(16)));
+#pragma GCC unroll 4
+    for (int k = 0; k < TEFF_HOST_STRIP; k += 16) {
+        bytes sixteen;
+        __builtin_memcpy(&sixteen, flags + k, sizeof sixteen);
+        bits |= (uint64_t)(uint32_t)__builtin_ia32_pmovmskb128(-sixteen) << k;
+    }
+#else
     for (int k = 0; k < TEFF_HOST_STRIP; k += 8) {
         uint64_t eight;
         __builtin_memcpy(&eight, flags + k, sizeof eight);
         bits |= eight * 0x0102040810204080U >> 56 << k;
     }
+#endif
     return bits;
 }
 
@@ -94,7 +104,7 @@ TEFF_INLINE void teff_select(const teff_selector *s, const void *context, const 
     int64_t place = *kept;
     for (uint64_t rest = final ? teff_bits_of_flags(flags) : 0; rest; rest &= rest - 1)
         s->copy(job->to, place++, job->from, first + __builtin_ctzll(rest));
-    *kept += found;
+    *kept = final ? place : *kept + found;
 }
 
 TEFF_INLINE teff_range teff_strips_to_select(teff_range all) {

@@ -3,17 +3,7 @@
 #include "algorithms/typed/element.h"
 #include "core/arithmetic.h"
 
-#include <endian.h>
-
 enum { STRIP = 256 };
-
-/* Bit k is flags[k], for 64 flags of 0 or 1. The product moves eight of them into its top byte. */
-TEFF_INLINE uint64_t bits_of_flags(const uint8_t *flags) {
-    uint64_t bits = 0;
-    for (int k = 0; k < 64; k += 8)
-        bits |= le64toh(teff_bits_of(flags + k, 8).low) * 0x0102040810204080U >> 56 << k;
-    return bits;
-}
 
 TEFF_INLINE int list_with_stride(const element *keys, int64_t stride, int first, int count,
                                  uint8_t *begins) {
@@ -25,8 +15,8 @@ TEFF_INLINE int list_with_stride(const element *keys, int64_t stride, int first,
     uint8_t is_begin[STRIP] = {0};
     for (int64_t k = first; k < count; k++)
         is_begin[k] = !SAME(keys[(k - 1) * stride], keys[k * stride]);
-    for (int word = 0; word < count; word += 64)
-        for (uint64_t bits = bits_of_flags(is_begin + word); bits; bits &= bits - 1)
+    for (int word = 0; word < count; word += TEFF_HOST_STRIP)
+        for (uint64_t bits = teff_bits_of_flags(is_begin + word); bits; bits &= bits - 1)
             *begins++ = (uint8_t)(word + __builtin_ctzll(bits));
     return differ;
 }
