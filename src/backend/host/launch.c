@@ -114,7 +114,7 @@ static teff_status spread_sweep(const launch *l, const sweep *s) {
                   l->job->count);
 }
 
-static sweep sweep_of(const teff_job *job, teff_tiling *tiling) {
+static sweep sweep_of(const teff_job *job, int threads, teff_tiling *tiling) {
     const teff_loop *const loop = job->kernel->loop;
     sweep s = {.run = job->kernel->run,
                .args = job->args,
@@ -128,7 +128,7 @@ static sweep sweep_of(const teff_job *job, teff_tiling *tiling) {
     if (loop->pattern == TEFF_PATTERN_REDUCE && teff_host_in_place(&loop->reducer))
         s.stride = round_up(s.stride, TEFF_ALIGNMENT);
     if (loop->rank > 1) {
-        teff_partition_box(job, tiling);
+        teff_partition_box(job, threads, tiling);
         s.tiling = tiling;
         s.count = tiling->total;
     }
@@ -312,7 +312,7 @@ teff_status teff_host_launch(teff_space space, const teff_job *job, bool plain_s
     teff_status status = TEFF_OK;
     if (job->count > 0) {
         teff_tiling tiling;
-        sweep s = sweep_of(job, &tiling);
+        sweep s = sweep_of(job, l.threads, &tiling);
         if (job->kernel->loop->teams)
             status = reserve_scratch(&l, &s);
         if (!status)

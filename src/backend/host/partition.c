@@ -12,7 +12,9 @@ enum {
     WHOLE_VECTORS = 32,  /* a leaf that is a multiple of this has no scalar tail */
     SCAN_LEAF = 2048,    /* short enough for several to stay in cache between the two passes */
     LARGE_PLANE = 16384, /* three planes of more doubles crowd a core's cache */
-    TILE_DEPTH = 8
+    TILE_DEPTH = 8,
+    TILES_PER_THREAD = 16,
+    MANY_THREADS = 16 /* fewer can each keep as much more in the cache that they share */
 };
 
 /* A power of two within a factor of 1.5 of the square root. */
@@ -41,17 +43,21 @@ int64_t teff_partition_leaf(const teff_job *job) {
 }
 
 /* Rows are kept whole where possible. When planes are large, a tile is a few planes deep, so that a
- * stencil finds its neighbours in cache. */
-void teff_partition_box(const teff_job *job, teff_tiling *tiling) {
+ * stencil finds its neighbours in cache. A reduction's tiles must not depend on the threads. */
+void teff_partition_box(const teff_job *job, int threads, teff_tiling *tiling) {
     const int rank = job->kernel->loop->rank;
-    int64_t room =
-        max64(1, job->count / clamp64(rough_root(job->count) / 4, FEWEST_LEAVES, MOST_LEAVES));
+    const bool is_for = job->kernel->loop->pattern == TEFF_PATTERN_FOR;
+    const int64_t most = is_for ? (int64_t)TILES_PER_THREAD * max64(threads, MANY_THREADS)
+                                : MOST_LEAVES,
+                  plane = LARGE_PLANE * (is_for ? divide_up(MANY_THREADS, threads) : 1);
+    int64_t room = max64(1, job->count / clamp64(rough_root(job->count) / 4, FEWEST_LEAVES, most));
     tiling->total = 1;
     for (int level = 0; level < rank; level++) {
         const int64_t extent = job->extent[level];
         int64_t wanted = room;
-        if (level == 1 && rank > 2 && job->extent[0] * extent > LARGE_PLANE)
-            wanted /= min64(min64(TILE_DEPTH, job->extent[2]), rough_root(room));
+        if (level == 1 && rank > 2 && job->extent[0] * extent > plane)
+            wanted = min64(room / min64(min64(TILE_DEPTH, job->extent[2]), rough_root(room)),
+                           max64(TILE_DEPTH, plane / job->extent[0]));
         wanted = clamp64(wanted, 1, extent);
         const int64_t even = divide_up(extent, extent / wanted);
         tiling->size[level] = job->tile[level] ? min64(job->tile[level], extent) : even;

@@ -17,7 +17,7 @@ typedef struct teff_tiling {
 } teff_tiling;
 
 /* For a box that is not empty. */
-void teff_partition_box(const teff_job *job, teff_tiling *tiling);
+void teff_partition_box(const teff_job *job, int threads, teff_tiling *tiling);
 
 /* The bounds of one tile, in the order of the kernel's indices. */
 void teff_partition_tile(const teff_job *job, const teff_tiling *tiling, int64_t tile,
