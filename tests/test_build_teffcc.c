@@ -24,7 +24,8 @@ TEST(make_builds_in_parallel_and_tracks_headers) {
     assert_string_equal(
         succeeds("make -q CC=teffcc; ls | xargs; cat gravity.d"),
         "Makefile gravity.c gravity.d gravity.h gravity.o libgravity.a main.c main.d main.o orbits "
-        "step.c step.d step.h step.o temporary files\ngravity.o: gravity.c gravity.h\n");
+        "step.c step.d step.h step.o temporary files\ngravity.o: gravity.c "
+        "gravity.h\ngravity.h:\n");
     assert_contains(succeeds("touch -d '1 minute' step.h; make -n CC=teffcc"), "step.c");
 }
 
