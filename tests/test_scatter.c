@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include <complex.h>
+#include <math.h>
 #include <stdio.h>
 #include <sys/resource.h>
 
@@ -202,6 +203,21 @@ TEST(a_struct_of_a_scatter_views_size_is_not_taken_for_one) {
     assert_int_equal(sum, 32);
 }
 
+TEFF_FOR(add_to_odd, i, (teff_double_1d_sum, s)) { teff_scatter_update(s, 1, i % 100 * 2 + 1); }
+
+TEST(elements_without_an_update_keep_their_bits) {
+    TEFF_SCOPED teff_double_1d v = teff_view_new(teff_double_1d, space, "v", (200));
+    teff_view_fill(v, -0.0);
+    TEFF_SCOPED teff_double_1d_sum s =
+        teff_scatter_new(teff_double_1d_sum, v, TEFF_SCATTER_DUPLICATED);
+    add_to_odd(teff_range(space, 0, is_slow() ? 1000 : 1000000), s);
+    teff_scatter_contribute(s);
+    for (int i = 0; i < 200; i += 2) {
+        assert_true(teff_view_get(v, i) == 0 && signbit(teff_view_get(v, i)));
+        assert_true(teff_view_get(v, i + 1) == (is_slow() ? 10 : 10000));
+    }
+}
+
 TEST(plain_needs_one_thread) {
     if (is_usable(TEFF_SCATTER_PLAIN))
         skip();
@@ -246,5 +262,6 @@ TEST_MAIN(run_on_each_space, sum_of_doubles, sum_of_floats, sum_of_ints, sum_of_
           several_updates_in_an_iteration, updates_from_another_host_space_are_safe,
           threads_without_a_copy_share_one,
           one_kernel_takes_any_mixture_of_layouts_strategies_and_null_views,
-          a_struct_of_a_scatter_views_size_is_not_taken_for_one, plain_needs_one_thread,
+          a_struct_of_a_scatter_views_size_is_not_taken_for_one,
+          elements_without_an_update_keep_their_bits, plain_needs_one_thread,
           a_huge_target_on_many_threads)

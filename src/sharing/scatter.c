@@ -30,6 +30,7 @@ typedef struct teff_scatter_state {
     char *copies;
     size_t stride;
     int copy_count;
+    bool is_dense;
     bool used[]; /* for each copy: since the last merge */
 } state;
 
@@ -62,15 +63,29 @@ TEFF_INLINE bool is_zero(const char *bytes, size_t size) {
     return !any;
 }
 
+/* With vectors. It computes t - (0 - c), which keeps a -0 that t + 0 would not. */
+TEFF_INLINE void add_block(char *restrict target, const char *restrict copy, size_t size,
+                           teff_arithmetic *operate, void *work) {
+    for (size_t at = 0; at < BLOCK; at += size) {
+        memset(work, 0, size);
+        operate(work, copy + at, TEFF_OP_SUB);
+        operate(target + at, work, TEFF_OP_SUB);
+    }
+}
+
 /* Joins the updated elements of a copy into the target, and empties them. Nothing else of the
- * target is written, so gaps in it are safe. The copy is padded to whole blocks. */
-TEFF_INLINE void merge_run(char *target, char *copy, size_t bytes, size_t size,
+ * target is written unless it is to be added by blocks, so gaps in it are safe. The copy is padded
+ * to whole blocks. */
+TEFF_INLINE void merge_run(char *target, char *copy, size_t bytes, bool by_blocks, size_t size,
                            teff_arithmetic *operate, teff_operation op, const void *identity,
                            void *work) {
     for (size_t block = 0; block < bytes; block += BLOCK) {
         if (is_zero(copy + block, BLOCK))
             continue;
-        for (size_t at = block; at < block + BLOCK; at += size)
+        const bool whole = by_blocks && block + BLOCK <= bytes;
+        if (whole)
+            add_block(target + block, copy + block, size, operate, work);
+        for (size_t at = block; !whole && at < block + BLOCK; at += size)
             if (!is_zero(copy + at, size)) {
                 memcpy(work, copy + at, size);
                 if (op != TEFF_OP_ADD)
@@ -81,47 +96,49 @@ TEFF_INLINE void merge_run(char *target, char *copy, size_t bytes, size_t size,
     }
 }
 
-#define DEFINE_TYPED(c, tag, T, ...)                                                              \
-    TEFF_CALLER void merge_##tag(char *target, char *copy, size_t bytes, teff_operation op) {     \
-        T identity = teff_identity_##tag(op), work;                                               \
-        if (op == TEFF_OP_ADD)                                                                    \
-            merge_run(target, copy, bytes, sizeof(T), teff_operate_##tag, TEFF_OP_ADD, &identity, \
-                      &work);                                                                     \
-        else if (op <= TEFF_OP_MAX)                                                               \
-            merge_run(target, copy, bytes, sizeof(T), teff_operate_##tag, op, &identity, &work);  \
-    }                                                                                             \
-    TEFF_CALLEE void step_copy_##tag(void *value, const void *operand, teff_operation op) {       \
-        teff_scatter_step(                                                                        \
-            &(teff_atomic_job){.size = sizeof(T), .op = op, .arithmetic = teff_operate_##tag},    \
-            value, operand, &(T){teff_identity_##tag(op)});                                       \
-    }                                                                                             \
-    TEFF_CALLER void apply_##tag(void *element, const void *operand, teff_operation op,           \
-                                 bool in_copy) {                                                  \
-        static const teff_atomic_job add = {                                                      \
-            sizeof(T),          _Alignof(T), TEFF_OP_ADD, teff_type_##tag,                        \
-            teff_operate_##tag, NULL,        false,       false};                                 \
-        const teff_atomic_job other = {sizeof(T),                                                 \
-                                       _Alignof(T),                                               \
-                                       op,                                                        \
-                                       teff_type_other,                                           \
-                                       in_copy ? step_copy_##tag : teff_operate_##tag,            \
-                                       NULL,                                                      \
-                                       false,                                                     \
-                                       false};                                                    \
-        T old, work;                                                                              \
-        if (op == TEFF_OP_ADD)                                                                    \
-            teff_atomic_apply(&add, element, operand, &old, &work);                               \
-        else if (op <= TEFF_OP_MAX)                                                               \
-            teff_atomic_apply(&other, element, operand, &old, &work);                             \
-    }                                                                                             \
-    static uint64_t identity_##tag(teff_operation op) {                                           \
-        return teff_bits_of(&(T){teff_identity_##tag(op)}, sizeof(T)).low;                        \
+#define DEFINE_TYPED(c, tag, T, ...)                                                            \
+    TEFF_CALLER void merge_##tag(char *target, char *copy, size_t bytes, bool is_dense,         \
+                                 teff_operation op) {                                           \
+        T identity = teff_identity_##tag(op), work;                                             \
+        if (op == TEFF_OP_ADD)                                                                  \
+            merge_run(target, copy, bytes, is_dense &&teff_type_##tag != teff_type_of_bool,     \
+                      sizeof(T), teff_operate_##tag, TEFF_OP_ADD, &identity, &work);            \
+        else if (op <= TEFF_OP_MAX)                                                             \
+            merge_run(target, copy, bytes, false, sizeof(T), teff_operate_##tag, op, &identity, \
+                      &work);                                                                   \
+    }                                                                                           \
+    TEFF_CALLEE void step_copy_##tag(void *value, const void *operand, teff_operation op) {     \
+        teff_scatter_step(                                                                      \
+            &(teff_atomic_job){.size = sizeof(T), .op = op, .arithmetic = teff_operate_##tag},  \
+            value, operand, &(T){teff_identity_##tag(op)});                                     \
+    }                                                                                           \
+    TEFF_CALLER void apply_##tag(void *element, const void *operand, teff_operation op,         \
+                                 bool in_copy) {                                                \
+        static const teff_atomic_job add = {                                                    \
+            sizeof(T),          _Alignof(T), TEFF_OP_ADD, teff_type_##tag,                      \
+            teff_operate_##tag, NULL,        false,       false};                               \
+        const teff_atomic_job other = {sizeof(T),                                               \
+                                       _Alignof(T),                                             \
+                                       op,                                                      \
+                                       teff_type_other,                                         \
+                                       in_copy ? step_copy_##tag : teff_operate_##tag,          \
+                                       NULL,                                                    \
+                                       false,                                                   \
+                                       false};                                                  \
+        T old, work;                                                                            \
+        if (op == TEFF_OP_ADD)                                                                  \
+            teff_atomic_apply(&add, element, operand, &old, &work);                             \
+        else if (op <= TEFF_OP_MAX)                                                             \
+            teff_atomic_apply(&other, element, operand, &old, &work);                           \
+    }                                                                                           \
+    static uint64_t identity_##tag(teff_operation op) {                                         \
+        return teff_bits_of(&(T){teff_identity_##tag(op)}, sizeof(T)).low;                      \
     }
 TEFF_ARITHMETIC_TYPES(DEFINE_TYPED, ~)
 
 #define LIST_TYPED(c, tag, ...) {merge_##tag, apply_##tag, identity_##tag},
 static const struct {
-    void (*merge)(char *target, char *copy, size_t bytes, teff_operation op);
+    void (*merge)(char *target, char *copy, size_t bytes, bool is_dense, teff_operation op);
     void (*apply)(void *element, const void *operand, teff_operation op, bool in_copy);
     uint64_t (*identity)(teff_operation op);
 } typed[] = {TEFF_ARITHMETIC_TYPES(LIST_TYPED, ~)};
@@ -142,7 +159,8 @@ TEFF_FOR(TEFF_HOST_ONLY(merge_strips), strip, (const state *, s)) {
     for (int rank = 0; rank < s->copy_count; rank++)
         if (s->used[rank])
             typed[s->head.type].merge(s->head.start + offset, copy_of(s, rank) + offset,
-                                      (size_t)min64(STRIP, bytes_of(s) - offset), s->head.op);
+                                      (size_t)min64(STRIP, bytes_of(s) - offset), s->is_dense,
+                                      s->head.op);
 }
 
 TEFF_FOR(TEFF_HOST_ONLY(forget_uses), once, (state *, s)) {
@@ -242,7 +260,8 @@ static state *make_state(teff_scatter_head head, const teff_view *target, int co
                  teff_lifetime(),
                  copies,
                  stride,
-                 copy_count};
+                 copy_count,
+                 teff_views_match(target, target)};
     return s;
 }
 
