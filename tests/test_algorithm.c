@@ -118,6 +118,12 @@ PROPERTY(histograms) {
     teff_histogram(b, view, -98, 49);
     assert_items(a, narrow, BINS);
     assert_items(b, wide, BINS);
+    memset(narrow, 0, sizeof narrow);
+    for (int i = 0; i < n; i++)
+        if (x[i] >= -40 && x[i] < 24)
+            narrow[(x[i] + 40) * BINS / 64]++;
+    teff_histogram(a, view, -40, 24);
+    assert_items(a, narrow, BINS);
 }
 
 typedef struct triple {

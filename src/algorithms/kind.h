@@ -65,6 +65,7 @@ typedef struct teff_binning {
     teff_strided values;
     bool is_signed;
     double low, high;
+    double inverse; /* of high - low, if that is exact; or else 0 */
     int64_t bins;
 } teff_binning;
 

@@ -2,6 +2,7 @@
 #include "algorithms/kind.h"
 #include "core/arithmetic.h"
 #include <inttypes.h>
+#include <math.h>
 #include <teff/team.h>
 
 static teff_status summand_of(const char *caller, teff_space space, const teff_view *view,
@@ -75,6 +76,11 @@ static teff_status count_part(const teff_view *counts, teff_range part,
     return teff_scatter_contribute(scatter);
 }
 
+static double exact_inverse(double x) {
+    int exponent;
+    return frexp(x, &exponent) == 0.5 && isfinite(1 / x) ? 1 / x : 0;
+}
+
 /* Counting is in int, whose atomics a GPU has in shared memory. */
 teff_status teff_array_histogram(teff_view counts, teff_view values, teff_type type, double low,
                                  double high) {
@@ -90,7 +96,8 @@ teff_status teff_array_histogram(teff_view counts, teff_view values, teff_type t
                          "%s: [%g, %g) cannot be divided into the %" PRId64 " bins of '%s'", caller,
                          low, high, bins, teff_view_name(&counts));
     const teff_array_routines *const typed = teff_arrays_for(number.kind);
-    const teff_binning binning = {teff_strided_of(&values), number.is_signed, low, high, bins};
+    const teff_binning binning = {
+        teff_strided_of(&values), number.is_signed, low, high, exact_inverse(high - low), bins};
     enum { FEW = 4096 };
     if (length <= FEW && bins <= FEW)
         return typed->count_few(teff_league(space, 1, .team_size = space->limits.lanes,

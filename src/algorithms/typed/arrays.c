@@ -131,17 +131,20 @@ static teff_status scan(teff_range range, teff_strided to, teff_strided from, bo
                : prefix_sums(range, NULL, to, from, inclusive);
 }
 
-/* The whole part is the bin, or -1 for a value in none. It divides, as a reciprocal would put a
+/* The whole part is the bin, or -1 for a value in none. An inexact inverse would put a
  * whole number on a bin's edge into the bin below. */
-TEFF_INLINE double place_of(const teff_binning *b, int64_t i) {
+TEFF_INLINE double place_of(const teff_binning *b, int64_t i, bool divides) {
     const double x = real_value(ITEM(b->values, i), sign_bit(b->is_signed)),
-                 place = (x - b->low) * (double)b->bins / (b->high - b->low),
+                 scaled = (x - b->low) * (double)b->bins,
+                 place = divides ? scaled / (b->high - b->low) : scaled * b->inverse,
                  last = (double)(b->bins - 1);
     const bool inside = (x >= b->low) & (x < b->high);
     return inside ? place < last ? place : last : -1;
 }
 
-TEFF_INLINE int64_t bin_of(const teff_binning *b, int64_t i) { return (int64_t)place_of(b, i); }
+TEFF_INLINE int64_t bin_of(const teff_binning *b, int64_t i) {
+    return (int64_t)place_of(b, i, true);
+}
 
 TEFF_FOR(KERNEL(count_in_bins), i, (teff_int_1d_sum, counts), (teff_binning, binning)) {
     const int64_t bin = bin_of(&binning, i);
@@ -154,8 +157,12 @@ TEFF_FOR(TEFF_HOST_ONLY(count_strips), k, (teff_int_1d_sum, counts), (teff_binni
          (int64_t, begin), (int64_t, end)) {
     const int64_t first = begin + k * STRIP, count = min64(STRIP, end - first);
     int bins[STRIP];
-    for (int64_t i = 0; i < count; i++)
-        bins[i] = (int)place_of(&binning, first + i);
+    if (binning.inverse > 0)
+        for (int64_t i = 0; i < count; i++)
+            bins[i] = (int)place_of(&binning, first + i, false);
+    else
+        for (int64_t i = 0; i < count; i++)
+            bins[i] = (int)place_of(&binning, first + i, true);
     for (int64_t i = 0; i < count; i++)
         if (bins[i] >= 0)
             teff_scatter_update(counts, 1, bins[i]);
