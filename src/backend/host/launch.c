@@ -198,7 +198,8 @@ static void run_round(const void *context, int64_t first, int64_t last) {
 
 /* The head start of a scan whose grouping cannot show is one plain pass, which stops if it is
  * taking long. Returns how many iterations it has joined into `prefix`. */
-static int64_t scan_alone(sweep s, char *prefix) {
+static int64_t scan_alone(const sweep *whole, char *prefix) {
+    sweep s = *whole;
     teff_history *const history = s.job->kernel->history;
     if (!s.job->kernel->loop->reducer.exact || !teff_pace_is_brief(history, s.count))
         return 0;
@@ -222,7 +223,7 @@ static teff_status run_scan(const launch *l, const sweep *s, int64_t window) {
     r.finish.resume = true;
     r.finish.count = 0;
     job->kernel->combine(TEFF_COMBINE_INIT, prefixes, NULL, 1);
-    for (int64_t done = scan_alone(*s, prefixes);;) {
+    for (int64_t done = scan_alone(s, prefixes);;) {
         r.total.begin = s->begin + done;
         r.total.count = min64(start_of(s, window), s->count - done);
         done += r.total.count;

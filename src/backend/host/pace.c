@@ -20,9 +20,10 @@ enum {
 static uint32_t grain_of(const teff_history *history, uint32_t units, int64_t iterations,
                          int64_t chunk) {
     const float per_unit = (float)iterations / (float)units, work_ns = (float)GET(work_ns);
-    const float grain = chunk         ? (float)chunk / per_unit
-                        : work_ns > 0 ? PIECE_NS * (float)GET(iterations) / (work_ns * per_unit) + 1
-                                      : 1;
+    const float grain = chunk ? (float)chunk / per_unit
+                        : work_ns > 0
+                            ? (float)PIECE_NS * (float)GET(iterations) / (work_ns * per_unit) + 1
+                            : 1;
     return grain < 1 ? 1 : grain < (float)units ? (uint32_t)grain : units;
 }
 
