@@ -143,6 +143,7 @@ BENCH_ROW(atomic_spread_complex) {
 #pragma omp parallel for
         for (int64_t i = 0; i < n; i++) {
             pair *const slot = table + work_slot(i), seen = *slot;
+            // NOLINTNEXTLINE(bugprone-infinite-loop): the assembly sets it
             for (bool swapped = false; !swapped;) {
                 const pair sum = {{seen.part[0] + 1, seen.part[1] + 2}};
                 __asm__ volatile("lock cmpxchg16b %1"
