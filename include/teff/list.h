@@ -41,25 +41,12 @@ TEFF_API int64_t teff_list_demand(const void *list, size_t element_size);
 TEFF_API teff_status teff_list_grow(void *list, size_t element_size, int64_t capacity);
 TEFF_API teff_status teff_list_cut(const void *list, size_t element_size, int64_t length);
 
-/* On a CPU a compare-exchange backs off, so one thread fills a cache line that several would
- * otherwise pass to and fro for each element. */
-TEFF_INLINE int64_t teff_list_claim(int64_t *wanted) {
-#ifdef TEFF_DEVICE_PASS
-    return teff_atomic_fetch_inc(wanted);
-#else
-    int64_t at = teff_atomic_load(wanted);
-    while (!teff_atomic_compare_exchange(wanted, &at, at + 1)) {
-    }
-    return at;
-#endif
-}
-
 #define TEFF_LIST_(list) (const TEFF_VALUE_TYPE_OF(list)[]){list}, sizeof *(list).room.data
 #define TEFF_LIST_APPEND_(l, ...) TEFF_LIST_APPEND_TO_(l, __VA_ARGS__)
 #define TEFF_LIST_APPEND_TO_(l, list, ...)                                                       \
     __extension__({                                                                              \
         const __auto_type l = (list);                                                            \
         const __typeof__(*l.room.data) l##_value = __VA_ARGS__;                                  \
-        const int64_t l##_at = teff_list_claim(l.teff_wanted);                                   \
+        const int64_t l##_at = teff_atomic_fetch_inc(l.teff_wanted);                             \
         l##_at < l.room.dim[0].extent ? (l.room.data[l##_at] = l##_value, l##_at) : (int64_t)-1; \
     })
