@@ -142,7 +142,8 @@ static uint32_t await_job(teff_pool *pool, uint32_t last) {
 static void join_job(teff_pool *pool, const teff_work *work, uint32_t epoch, int rank) {
     const int threads = pool->cpus.threads;
     __builtin_prefetch(work->context);
-    __builtin_prefetch((const char *)work->context + 64);
+    if (work->context) /* a late reader may have this field of the order to exit */
+        __builtin_prefetch((const char *)work->context + 64);
     __builtin_prefetch(work->also_read);
     uint32_t done = 0;
     for (int k = 0; k < threads; k++) {
