@@ -10,3 +10,8 @@ typedef struct teff_seat {
 } teff_seat;
 
 extern __thread teff_seat teff_this_seat __attribute__((tls_model("initial-exec")));
+
+/* This thread's rank in the space, or -1 if it has no seat there. */
+static inline int teff_rank_in(const struct teff_instance *space) {
+    return teff_this_seat.space == space ? teff_this_seat.rank : -1;
+}

@@ -44,12 +44,12 @@ static uint64_t seal_of(const state *s) { return (uintptr_t)s ^ 0xd6e8feb86659fd
 ptrdiff_t teff_scatter_distance(state *s, uint64_t seal) {
     if (seal != seal_of(s))
         return TEFF_SCATTER_SHARED;
-    const int rank = teff_this_seat.space == s->target.head.space ? teff_this_seat.rank : INT_MAX;
+    const int rank = teff_rank_in(s->target.head.space);
     if (rank == 0 && (s->copy_count || s->head.strategy == TEFF_SCATTER_PLAIN))
         return 0;
     if (!s->copy_count)
         return TEFF_SCATTER_SHARED;
-    const int k = rank < s->copy_count ? rank : 0;
+    const int k = rank > 0 && rank < s->copy_count ? rank : 0;
     if (!__atomic_load_n(&s->used[k], __ATOMIC_RELAXED))
         __atomic_store_n(&s->used[k], true, __ATOMIC_RELAXED);
     return (ptrdiff_t)((uintptr_t)copy_of(s, k) - (uintptr_t)s->head.start) +

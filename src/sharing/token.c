@@ -74,9 +74,7 @@ teff_tokens teff_tokens_global(teff_space space) {
     return borrowed;
 }
 
-int teff_token_rank(teff_space space) {
-    return teff_this_seat.space == space ? teff_this_seat.rank : -1;
-}
+int teff_token_rank(teff_space space) { return teff_rank_in(space); }
 
 static uint64_t this_thread(void) { return (uint64_t)(uintptr_t)&teff_this_seat; }
 
