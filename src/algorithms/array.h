@@ -1,6 +1,7 @@
 /* What the routines on views of rank 1 share. */
 #pragma once
 
+#include "core/arithmetic.h"
 #include "view/view.h"
 #include <teff/algorithm.h>
 
@@ -25,6 +26,12 @@ static inline teff_range teff_light_range(teff_space space, int64_t length) {
 
 static inline teff_range teff_positions(const teff_view *view) {
     return teff_light_range(view->head.space, teff_length(view));
+}
+
+/* An iteration, counted from 0, for each `strip` of the range's. */
+static inline teff_range teff_strips_of(teff_range range, int64_t strip) {
+    return teff_range(range.space, 0, divide_up(range.end - range.begin, strip),
+                      .chunk = range.chunk);
 }
 
 teff_status teff_array_check_lengths(const char *caller, const teff_view *a, const teff_view *b);

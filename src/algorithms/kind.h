@@ -81,8 +81,8 @@ typedef struct teff_array_routines {
                              int64_t length);
 } teff_array_routines;
 
-/* Counts the runs that begin among `count` keys from `first` on. With `begins`, which has one byte
- * more than that, lists them, and with `to` as well, copies their keys there from `place` on. */
+/* Counts the runs that begin among `count` keys from `first` on. With `begins`, which has a byte
+ * for each key, lists them, and with `to` as well, copies their keys there from `place` on. */
 typedef int teff_lister(teff_strided keys, int64_t first, int count, uint8_t *begins,
                         teff_strided to, int64_t place);
 

@@ -95,9 +95,7 @@ static teff_status extreme(teff_range range, int64_t *position, const teff_query
     TEFF_VALUE(TEFF_MINLOC(element)) found;
     const element turn = turn_for(query->is_signed, greatest);
     TEFF_TRY(range.space->backend->is_host
-                 ? least_in_strips(teff_range(range.space, 0, divide_up(range.end, STRIP),
-                                              .chunk = range.chunk),
-                                   &found, query->in, turn, range.end)
+                 ? least_in_strips(teff_strips_of(range, STRIP), &found, query->in, turn, range.end)
                  : least_element(range, &found, query->in, turn));
     *position = found.index;
     return TEFF_OK;
@@ -171,9 +169,7 @@ TEFF_FOR(TEFF_HOST_ONLY(count_strips), k, (teff_int_1d_sum, counts), (teff_binni
 static teff_status add_to_bins(teff_range range, teff_int_1d_sum counts, teff_binning binning) {
     if (!range.space->backend->is_host || binning.bins > INT_MAX)
         return count_in_bins(range, counts, binning);
-    return count_strips(
-        teff_range(range.space, 0, divide_up(range.end - range.begin, STRIP), .chunk = range.chunk),
-        counts, binning, range.begin, range.end);
+    return count_strips(teff_strips_of(range, STRIP), counts, binning, range.begin, range.end);
 }
 
 TEFF_TEAM_FOR(KERNEL(count_few_in_bins), team, (teff_integers, counts), (teff_binning, binning),

@@ -37,13 +37,9 @@ TEFF_WIDEST_VECTORS static int list_begins(teff_strided keys, int64_t first, int
     return listed;
 }
 
-static teff_range strips_of(teff_range all) {
-    return teff_range(all.space, 0, divide_up(all.end, STRIP), .chunk = all.chunk);
-}
-
 TEFF_SCAN(TEFF_HOST_ONLY(unique_strips), s, TEFF_SUM(int64_t), kept, final, (teff_strided, to),
           (teff_strided, from), (int64_t, length)) {
-    uint8_t begins[STRIP + 1];
+    uint8_t begins[STRIP];
     *kept += list_begins(from, s * STRIP, (int)min64(STRIP, length - s * STRIP),
                          final ? begins : NULL, to, *kept);
 }
@@ -58,8 +54,9 @@ TEFF_SCAN(KERNEL(unique_items), i, TEFF_SUM(int64_t), kept, final, (teff_strided
 }
 
 static teff_status unique(teff_range all, int64_t *kept, teff_strided to, teff_strided from) {
-    return all.space->backend->is_host ? unique_strips(strips_of(all), kept, to, from, all.end)
-                                       : unique_items(all, kept, to, from);
+    return all.space->backend->is_host
+               ? unique_strips(teff_strips_of(all, STRIP), kept, to, from, all.end)
+               : unique_items(all, kept, to, from);
 }
 
 /* How many runs have begun, and the sum of the last. */
@@ -102,7 +99,7 @@ TEFF_INLINE void sum_short_runs(const summing *job, int64_t first, const uint8_t
 TEFF_INLINE void sum_strip(const summing *job, teff_lister *list, int64_t first, run_total *total,
                            bool writes) {
     const int64_t end = min64(first + STRIP, job->length);
-    uint8_t begins[STRIP + 1];
+    uint8_t begins[STRIP];
     const int listed = list(job->r.keys, first, (int)(end - first), begins,
                             writes ? job->r.to : (teff_strided){NULL, 0}, total->runs);
     const int64_t last_run = listed ? first + begins[listed - 1] : first;
