@@ -86,7 +86,15 @@ TEFF_INLINE void teff_host_row(const teff_loop *loop, const void *args, int64_t 
     }
     for (; i < end; i++) {
         index[inner] = i;
-        loop->step(args, index, rest, final);
+        /* Joining afterwards keeps a body's branches out of the chain from one total to the next.
+         */
+        const bool apart =
+            loop->pattern == TEFF_PATTERN_SCAN && loop->reducer.exact && !final && lanes;
+        if (apart)
+            loop->reducer.init(lanes);
+        loop->step(args, index, apart ? lanes : rest, final);
+        if (apart)
+            loop->reducer.join(rest, lanes);
     }
 }
 
