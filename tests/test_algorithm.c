@@ -124,6 +124,17 @@ PROPERTY(histograms) {
             narrow[(x[i] + 40) * BINS / 64]++;
     teff_histogram(a, view, -40, 24);
     assert_items(a, narrow, BINS);
+    for (int bins = 4096; bins <= 4097; bins++) {
+        int many[4097] = {0};
+        for (int i = 0; i < n; i++)
+            if (x[i] >= -50 && x[i] < bins - 50)
+                many[x[i] + 50]++;
+        const teff_int_1d c = VIEW_OF(teff_int_1d, many, bins, 1);
+        teff_histogram(c, view, -50, bins - 50);
+        assert_items(c, many, bins);
+    }
+    teff_histogram(a, view, -1e12, 1e15);
+    assert_items(a, ((int[BINS]){(int)n}), BINS);
 }
 
 typedef struct triple {

@@ -32,6 +32,12 @@ const teff_array_routines *teff_arrays_for(teff_kind kind) {
     return all[kind];
 }
 
+const teff_bin_routines *teff_bins_for(teff_kind kind) {
+#define BINS(kind) &teff_bins_##kind,
+    static const teff_bin_routines *const all[] = {TEFF_KINDS(BINS)};
+    return all[kind];
+}
+
 const teff_run_routines *teff_runs_for(teff_kind kind) {
 #define RUNS(kind) &teff_runs_##kind,
     static const teff_run_routines *const all[] = {TEFF_KINDS(RUNS)};

@@ -75,11 +75,16 @@ typedef struct teff_array_routines {
     teff_status (*extreme)(teff_range range, int64_t *position, const teff_query *query,
                            bool greatest);
     teff_status (*scan)(teff_range range, teff_strided to, teff_strided from, bool inclusive);
-    teff_status (*add_to_bins)(teff_range range, teff_int_1d_sum counts, teff_binning binning);
-    /* A whole histogram by one team, which has an int of fast scratch memory for each bin. */
-    teff_status (*count_few)(teff_league one, teff_integers counts, teff_binning binning,
-                             int64_t length);
 } teff_array_routines;
+
+enum { TEFF_FEW_VALUES = 4096, TEFF_FEW_BINS = 4096 };
+
+typedef struct teff_bin_routines {
+    teff_status (*add_to_bins)(teff_range range, teff_int_1d_sum counts, teff_binning binning);
+    /* A whole histogram of few values and few bins, in one launch. */
+    teff_status (*count_few)(teff_space space, teff_integers counts, teff_binning binning,
+                             int64_t length);
+} teff_bin_routines;
 
 /* Counts the runs that begin among `count` keys from `first` on. With `begins`, which has a byte
  * for each key, lists them, and with `to` as well, copies their keys there from `place` on. */
@@ -119,12 +124,14 @@ typedef teff_status teff_sorter(const teff_sorting *sorting);
 
 #define TEFF_DECLARE_KIND(kind)                          \
     extern const teff_array_routines teff_arrays_##kind; \
+    extern const teff_bin_routines teff_bins_##kind;     \
     extern const teff_run_routines teff_runs_##kind;     \
     extern const teff_word_routines teff_words_##kind;   \
     teff_sorter teff_sort_host_##kind, teff_sort_gpu_##kind;
 TEFF_KINDS(TEFF_DECLARE_KIND)
 
 const teff_array_routines *teff_arrays_for(teff_kind kind);
+const teff_bin_routines *teff_bins_for(teff_kind kind);
 const teff_run_routines *teff_runs_for(teff_kind kind);
 const teff_word_routines *teff_words_for(teff_kind kind);
 teff_sorter *teff_sorter_for(teff_kind kind, const struct teff_instance *space);

@@ -3,7 +3,6 @@
 #include "core/arithmetic.h"
 #include <inttypes.h>
 #include <math.h>
-#include <teff/team.h>
 
 static teff_status summand_of(const char *caller, teff_space space, const teff_view *view,
                               teff_type type, teff_number *number) {
@@ -66,7 +65,7 @@ TEFF_FOR(widen_counts, i, (teff_strided, to), (const int *, from), (bool, adds))
 }
 
 static teff_status count_part(const teff_view *counts, teff_range part,
-                              const teff_array_routines *typed, teff_binning binning) {
+                              const teff_bin_routines *typed, teff_binning binning) {
     const teff_int_1d target = teff_view_as(teff_int_1d, *counts);
     TEFF_SCOPED const teff_int_1d_sum scatter = teff_scatter_new(teff_int_1d_sum, target);
     if (!scatter.target.head.space)
@@ -95,14 +94,11 @@ teff_status teff_array_histogram(teff_view counts, teff_view values, teff_type t
         return teff_fail(TEFF_ERROR_ARGUMENT,
                          "%s: [%g, %g) cannot be divided into the %" PRId64 " bins of '%s'", caller,
                          low, high, bins, teff_view_name(&counts));
-    const teff_array_routines *const typed = teff_arrays_for(number.kind);
+    const teff_bin_routines *const typed = teff_bins_for(number.kind);
     const teff_binning binning = {
         teff_strided_of(&values), number.is_signed, low, high, exact_inverse(high - low), bins};
-    enum { FEW = 4096 };
-    if (length <= FEW && bins <= FEW)
-        return typed->count_few(teff_league(space, 1, .team_size = space->limits.lanes,
-                                            .team_scratch = {(size_t)bins * sizeof(int)}),
-                                teff_integers_of(&counts), binning, length);
+    if (length <= TEFF_FEW_VALUES && bins <= TEFF_FEW_BINS)
+        return typed->count_few(space, teff_integers_of(&counts), binning, length);
     counts = teff_array_part(&counts, 0, bins, 1);
     if (counts.element_size == sizeof(int)) {
         if (length > INT_MAX)

@@ -2,25 +2,17 @@
 #include "algorithms/typed/element.h"
 #include "core/arithmetic.h"
 
-#include <teff/team.h>
-
 #define BEFORE(a, b) TEFF_BY_TYPE(TEFF_REAL_TYPES, teff_before_, a)(a, b)
 
 /* turned(x, turn_for(...)) is an element that compares as x does, or the other way round. */
 #if IS_FLOATING
 static element turn_for(bool is_signed TEFF_UNUSED, bool backward) { return backward ? -1 : 1; }
 TEFF_INLINE element turned(element x, element turn) { return x * turn; }
-TEFF_INLINE double real_value(element x, code sign TEFF_UNUSED) { return (double)x; }
 #else
 static element turn_for(bool is_signed, bool backward) {
     return (element)(backward ? ~sign_bit(is_signed) : sign_bit(is_signed));
 }
 TEFF_INLINE element turned(element x, element turn) { return x ^ turn; }
-TEFF_INLINE double real_value(element x, code sign) {
-    if (sizeof x < sizeof(int64_t))
-        return (double)(x ^ sign) - (double)sign;
-    return x & sign ? -(double)(element)-x : (double)x;
-}
 #endif
 
 TEFF_REDUCE(KERNEL(first_equal), i, TEFF_MIN(uint32_t), first, (teff_strided, in),
@@ -129,67 +121,5 @@ static teff_status scan(teff_range range, teff_strided to, teff_strided from, bo
                : prefix_sums(range, NULL, to, from, inclusive);
 }
 
-/* The whole part is the bin, or -1 for a value in none. An inexact inverse would put a
- * whole number on a bin's edge into the bin below. */
-TEFF_INLINE double place_of(const teff_binning *b, int64_t i, bool divides) {
-    const double x = real_value(ITEM(b->values, i), sign_bit(b->is_signed)),
-                 scaled = (x - b->low) * (double)b->bins,
-                 place = divides ? scaled / (b->high - b->low) : scaled * b->inverse,
-                 last = (double)(b->bins - 1);
-    const bool inside = (x >= b->low) & (x < b->high);
-    return inside ? place < last ? place : last : -1;
-}
-
-TEFF_INLINE int64_t bin_of(const teff_binning *b, int64_t i) {
-    return (int64_t)place_of(b, i, true);
-}
-
-TEFF_FOR(KERNEL(count_in_bins), i, (teff_int_1d_sum, counts), (teff_binning, binning)) {
-    const int64_t bin = bin_of(&binning, i);
-    if (bin >= 0)
-        teff_scatter_update(counts, 1, bin);
-}
-
-/* A CPU finds the bins of a strip with vectors. */
-TEFF_FOR(TEFF_HOST_ONLY(count_strips), k, (teff_int_1d_sum, counts), (teff_binning, binning),
-         (int64_t, begin), (int64_t, end)) {
-    const int64_t first = begin + k * STRIP, count = min64(STRIP, end - first);
-    int bins[STRIP];
-    if (binning.inverse > 0)
-        for (int64_t i = 0; i < count; i++)
-            bins[i] = (int)place_of(&binning, first + i, false);
-    else
-        for (int64_t i = 0; i < count; i++)
-            bins[i] = (int)place_of(&binning, first + i, true);
-    for (int64_t i = 0; i < count; i++)
-        if (bins[i] >= 0)
-            teff_scatter_update(counts, 1, bins[i]);
-}
-
-static teff_status add_to_bins(teff_range range, teff_int_1d_sum counts, teff_binning binning) {
-    if (!range.space->backend->is_host || binning.bins > INT_MAX)
-        return count_in_bins(range, counts, binning);
-    return count_strips(teff_strips_of(range, STRIP), counts, binning, range.begin, range.end);
-}
-
-TEFF_TEAM_FOR(KERNEL(count_few_in_bins), team, (teff_integers, counts), (teff_binning, binning),
-              (int64_t, length)) {
-    int *const tally = teff_team_scratch(team, TEFF_FAST, int, (size_t)binning.bins);
-    TEFF_THREAD_FOR(team, bin, 0, binning.bins)
-        tally[bin] = 0;
-    teff_team_barrier(team);
-    TEFF_THREAD_FOR(team, i, 0, length) {
-        const int64_t bin = bin_of(&binning, i);
-        if (bin >= 0 && team->size > 1)
-            teff_atomic_inc(&tally[bin]);
-        else if (bin >= 0)
-            tally[bin]++;
-    }
-    teff_team_barrier(team);
-    TEFF_THREAD_FOR(team, bin, 0, binning.bins)
-        teff_integer_set(counts, bin, tally[bin]);
-}
-
-const teff_array_routines OF_KIND(teff_arrays_) = {find_value,  find_difference,  find_descent,
-                                                   count,       extreme,          scan,
-                                                   add_to_bins, count_few_in_bins};
+const teff_array_routines OF_KIND(teff_arrays_) = {find_value, find_difference, find_descent,
+                                                   count,      extreme,         scan};
