@@ -165,18 +165,20 @@ typedef struct odd {
 TEFF_VIEW_TYPE(odd_1d, odd, 1);
 
 TEST(dense_fills_of_structs) {
-    const int64_t lengths[] = {1, 51, 52, 103, 1000, SCALED(900001, 204)};
+    const int64_t lengths[] = {1, 51, 52, 103, 1000, SCALED(on_host() ? 6800001 : 900001, 204)};
     const odd value = {{1, 2, 3, 4, 5}};
     for (int k = 0; k < LENGTH(lengths); k++) {
-        TEFF_SCOPED const odd_1d all = teff_view_new(odd_1d, space, "all", (lengths[k] + 1));
+        TEFF_SCOPED const odd_1d all = teff_view_new(odd_1d, space, "all", (lengths[k] + 2));
         teff_graph *const graph = teff_graph_begin(space);
-        teff_view_fill(teff_view_slice(odd_1d, all, teff_span(0, lengths[k])), value);
+        teff_view_fill(teff_view_slice(odd_1d, all, teff_span(1, 1 + lengths[k])), value);
         teff_graph_end(graph);
         teff_graph_launch(graph);
         teff_graph_free(graph);
-        const int *const got = download(all.data, (size_t)(lengths[k] + 1) * sizeof value);
-        for (int64_t i = 0; i < 5 * (lengths[k] + 1); i++)
-            assert_int_equal(got[i], i < 5 * lengths[k] ? i % 5 + 1 : 0);
+        const int *const got = download(all.data, (size_t)(lengths[k] + 2) * sizeof value);
+        int64_t wrong = 0;
+        for (int64_t i = 0; i < 5 * (lengths[k] + 2); i++)
+            wrong += got[i] != (i >= 5 && i < 5 * (lengths[k] + 1) ? i % 5 + 1 : 0);
+        assert_int_equal(wrong, 0);
     }
 }
 

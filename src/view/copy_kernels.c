@@ -12,7 +12,7 @@
 enum { WIDEST_WORD = 16, PATTERN_BYTES = 2048 /* make the inner loop of a fill long enough */ };
 
 /* A small fill takes a value of up to this many words as an argument, which saves a copy. */
-enum { ARGUMENT_WORDS = 16, SMALL_ON_HOST = 256, SMALL_ON_GPU = 1 << 22 };
+enum { ARGUMENT_WORDS = 16, SMALL_WORDS = 1 << 22 };
 
 /* A transposing tile, in bytes along the destination's fastest axis and the source's. */
 enum { HOST_TILE_TO = 256, HOST_TILE_FROM = 2048, GPU_TILE_TO = 64, GPU_TILE_FROM = 2048 };
@@ -153,19 +153,22 @@ static teff_status repeat(const teff_view *to, teff_view source, int64_t length)
 teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
     teff_space space = to->head.space;
     const teff_copy_loops l = teff_copy_loops_of(to, NULL, WIDEST_WORD);
-    if (memcmp(value, (const char *)value + l.word, to->element_size - l.word) == 0) {
+    const bool is_dense = l.count == 1 && l.axes[0].to == 1,
+      is_one_word = memcmp(value, (const char *)value + l.word, to->element_size - l.word) == 0;
+    if (is_dense && space->backend->is_host && teff_host_fill_suits(to, is_one_word))
+        return teff_host_fill(to, value);
+    if (is_one_word) {
         bytes16 word = {{0}};
         memcpy(&word, value, l.word);
         return launch(space, l, &word, false);
     }
-    const bool is_dense = l.count == 1 && l.axes[0].to == 1;
     const int64_t count = teff_view_elements(*to), size = (int64_t)to->element_size,
                   repeats = is_dense ? clamp64(PATTERN_BYTES / size, 1, count) : 1;
     if (is_dense && l.word >= 4 && size <= (int64_t)sizeof(pattern) &&
-        count * size / 4 <= (space->backend->is_host ? SMALL_ON_HOST : SMALL_ON_GPU)) {
+        count * size / 4 <= SMALL_WORDS) {
         pattern p = {{0}};
         memcpy(&p, value, (size_t)size);
-        return fill_words(teff_range(space, 0, count * size / 4, .chunk = SMALL_ON_HOST),
+        return fill_words(teff_range(space, 0, count * size / 4),
                           (teff_word4 *)to->data, p, (uint32_t)size / 4);
     }
     char repeated[PATTERN_BYTES];

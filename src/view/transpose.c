@@ -1,27 +1,18 @@
 /* Large transposes on the CPU. A tile goes through a buffer in cache, so each cache line of both
  * arrays is touched once, whatever their strides do to the cache's sets. */
-#include "core/arithmetic.h"
 #include "view/loops.h"
+#include "view/stream.h"
 
-#include <string.h>
 #include <teff/kernel.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
-enum { LINE = 64, RUN_BYTES = 512, BUFFER_BYTES = 32 << 10, SMALLEST_BYTES = 8 << 20 };
+enum { RUN_BYTES = 512, BUFFER_BYTES = 32 << 10, SMALLEST_BYTES = 8 << 20 };
 
-/* Streaming stores save reading lines that are about to be overwritten. */
 static void write_run(char *to, const char *from, size_t bytes) {
-    size_t done = 0;
-#ifdef __SSE2__
-    done = (size_t)min64((int64_t)(-(uintptr_t)to % LINE), (int64_t)bytes);
+    size_t done = (size_t)min64((int64_t)(-(uintptr_t)to % TEFF_LINE), (int64_t)bytes);
     if (done)
         memcpy(to, from, done);
-    for (; done + LINE <= bytes; done += LINE)
-        for (size_t k = done; k < done + LINE; k += sizeof(__m128i))
-            _mm_stream_si128((void *)(to + k), _mm_loadu_si128((const void *)(from + k)));
-#endif
+    for (; done + TEFF_LINE <= bytes; done += TEFF_LINE)
+        teff_stream_line(to + done, from + done);
     if (done < bytes)
         memcpy(to + done, from + done, bytes - done);
 }
@@ -36,19 +27,17 @@ TEFF_INLINE void move_tile(const teff_copy_loops *l, int64_t word, int64_t tile_
                   height = min64(BUFFER_BYTES / RUN_BYTES, along_b.extent - b0);
     const char *const from = l->from + (a0 * along_a.from + b0 + plane * planes.from) * word;
     char *const to = l->to + (a0 + b0 * along_b.to + plane * planes.to) * word;
-    _Alignas(LINE) char buffer[BUFFER_BYTES / RUN_BYTES][RUN_BYTES + LINE];
+    _Alignas(TEFF_LINE) char buffer[BUFFER_BYTES / RUN_BYTES][RUN_BYTES + TEFF_LINE];
     for (int64_t a = 0; a < width; a++) {
         const char *const run = from + a * along_a.from * word;
-        for (int64_t b = 0; b < height * word; b += LINE) /* the same run of the next tile */
+        for (int64_t b = 0; b < height * word; b += TEFF_LINE) /* the same run of the next tile */
             __builtin_prefetch(run + height * word + b, 0, 2);
         for (int64_t b = 0; b < height; b++)
             memcpy(&buffer[b][a * word], run + b * word, (size_t)word);
     }
     for (int64_t b = 0; b < height; b++)
         write_run(to + b * along_b.to * word, buffer[b], (size_t)(width * word));
-#ifdef __SSE2__
-    _mm_sfence();
-#endif
+    teff_end_streams();
 }
 
 TEFF_FOR(TEFF_HOST_ONLY(transpose), (tile_b, tile_a, plane), (teff_copy_loops, loops)) {
@@ -64,7 +53,7 @@ TEFF_FOR(TEFF_HOST_ONLY(transpose), (tile_b, tile_a, plane), (teff_copy_loops, l
 bool teff_transpose_suits(const teff_copy_loops *l) {
     const int64_t word = (int64_t)l->word, planes = l->count == 3 ? l->axes[2].extent : 1;
     return l->count <= 3 && word >= 4 && l->axes[0].to == 1 && l->axes[1].from == 1 &&
-           l->axes[0].extent * word >= RUN_BYTES && l->axes[1].extent * word >= LINE &&
+           l->axes[0].extent * word >= RUN_BYTES && l->axes[1].extent * word >= TEFF_LINE &&
            l->axes[0].extent * l->axes[1].extent * planes >= SMALLEST_BYTES / word;
 }
 

@@ -1,0 +1,62 @@
+/* Dense fills on the CPU, a cache line at a time. */
+#include "core/targets.h"
+
+#include "view/loops.h"
+#include "view/stream.h"
+
+#include <teff/kernel.h>
+
+enum {
+    PERIOD = 768, /* the most bytes that are repeated */
+    PART_BYTES = 16 << 10,
+    STREAMED_BYTES = 128 << 20 /* a cache could not keep more for the next kernel */
+};
+
+/* Whole elements that are at least a line long, and a line more, so that one can start anywhere. */
+typedef struct pattern {
+    char bytes[PERIOD + TEFF_LINE];
+    int64_t period;
+} pattern;
+
+TEFF_INLINE void fill_part(char *to, int64_t at, int64_t end, const pattern *p, bool streams) {
+    const int64_t head = min64((int64_t)(-(uintptr_t)(to + at) % TEFF_LINE), end - at);
+    memcpy(to + at, p->bytes + at % p->period, (size_t)head);
+    at += head;
+    int64_t phase = at % p->period;
+    while (at + TEFF_LINE <= end) {
+        const int64_t stop = min64(p->period, phase + (end - at) / TEFF_LINE * TEFF_LINE);
+        for (; phase < stop; phase += TEFF_LINE, at += TEFF_LINE) {
+            __asm__("" : "+r"(phase)); /* or this becomes a memcpy, which is slow out of cache */
+            if (streams)
+                teff_stream_line(to + at, p->bytes + phase);
+            else
+                memcpy(to + at, p->bytes + phase, TEFF_LINE);
+        }
+        phase -= phase < p->period ? 0 : p->period;
+    }
+    memcpy(to + at, p->bytes + phase, (size_t)(end - at));
+    if (streams)
+        teff_end_streams();
+}
+
+TEFF_FOR(TEFF_HOST_ONLY(fill_parts), k, (char *, to), (int64_t, bytes), (pattern, p)) {
+    fill_part(to, k * PART_BYTES, min64((k + 1) * PART_BYTES, bytes), &p, bytes >= STREAMED_BYTES);
+}
+
+static int64_t bytes_of(const teff_view *view) {
+    return teff_view_elements(*view) * (int64_t)view->element_size;
+}
+
+bool teff_host_fill_suits(const teff_view *to, bool is_one_word) {
+    return to->element_size <= PERIOD && (!is_one_word || bytes_of(to) >= STREAMED_BYTES);
+}
+
+teff_status teff_host_fill(const teff_view *to, const void *value) {
+    const int64_t size = (int64_t)to->element_size;
+    pattern p = {.period = min64(PERIOD / size, divide_up(bytes_of(to) + TEFF_LINE, size)) * size};
+    memcpy(p.bytes, value, (size_t)size);
+    for (int64_t done = size; done < p.period + TEFF_LINE; done *= 2)
+        memcpy(p.bytes + done, p.bytes, (size_t)min64(done, p.period + TEFF_LINE - done));
+    return fill_parts(teff_range(to->head.space, 0, divide_up(bytes_of(to), PART_BYTES)), to->data,
+                      bytes_of(to), p);
+}
