@@ -82,11 +82,12 @@ static void run_tiles(const void *context, int64_t first, int64_t last) {
     int64_t begin[TEFF_BOX_MAX_RANK], end[TEFF_BOX_MAX_RANK];
     teff_piece piece = {
         .begin = begin, .end = end, .length = s->length, .column_major = s->job->column_major};
-    for (int64_t unit = first; unit < last; unit++) {
+    const int64_t step = s->values ? 1 : last - first;
+    for (int64_t unit = first; unit < last; unit += step) {
         piece.values = value_of(s, unit);
         piece.resume = false;
-        for (int64_t tile = start_of(s, unit); tile < start_of(s, unit + 1); tile++) {
-            teff_partition_tile(s->job, s->tiling, tile, begin, end);
+        for (int64_t tile = start_of(s, unit), stop = start_of(s, unit + step); tile < stop;) {
+            tile += teff_partition_tiles(s->job, s->tiling, tile, stop - tile, begin, end);
             s->run(s->args, &piece);
             piece.resume = true;
         }

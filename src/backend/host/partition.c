@@ -51,7 +51,13 @@ void teff_partition_box(const teff_job *job, int threads, teff_tiling *tiling) {
                                 : MOST_LEAVES,
                   plane = LARGE_PLANE * (is_for ? divide_up(MANY_THREADS, threads) : 1);
     int64_t room = max64(1, job->count / clamp64(rough_root(job->count) / 4, FEWEST_LEAVES, most));
+    /* Each leaf costs a reduction tens of nanoseconds, so a small one with enough rows cuts none.
+     */
+    if (!is_for && job->count / job->extent[0] >= FEWEST_WIDE_LEAVES &&
+        job->count < FEWEST_LEAVES * FEWEST_LEAVES)
+        room = max64(room, job->extent[0]);
     tiling->total = 1;
+    tiling->keeps_order = true;
     for (int level = 0; level < rank; level++) {
         const int64_t extent = job->extent[level];
         int64_t wanted = room;
@@ -62,19 +68,28 @@ void teff_partition_box(const teff_job *job, int threads, teff_tiling *tiling) {
         const int64_t even = divide_up(extent, extent / wanted);
         tiling->size[level] = job->tile[level] ? min64(job->tile[level], extent) : even;
         tiling->count[level] = divide_up(extent, tiling->size[level]);
+        tiling->keeps_order &= tiling->total == 1 || tiling->size[level] == 1;
         tiling->total *= tiling->count[level];
         room = max64(1, room / tiling->size[level]);
     }
 }
 
-void teff_partition_tile(const teff_job *job, const teff_tiling *tiling, int64_t tile,
-                         int64_t *begin, int64_t *end) {
+int64_t teff_partition_tiles(const teff_job *job, const teff_tiling *tiling, int64_t first,
+                             int64_t most, int64_t *begin, int64_t *end) {
     const int rank = job->kernel->loop->rank;
+    int64_t taken = 1;
+    bool merges = tiling->keeps_order && most > 1;
     for (int level = 0; level < rank; level++) {
         const int d = job->column_major ? level : rank - 1 - level;
-        const int64_t offset = tile % tiling->count[level] * tiling->size[level];
-        tile /= tiling->count[level];
+        const int64_t count = tiling->count[level], place = first < count ? first : first % count,
+                      run = merges ? min64(count - place, most / taken) : 1,
+                      offset = place * tiling->size[level];
+        first = first < count ? 0 : first / count;
         begin[d] = job->begin[level] + offset;
-        end[d] = begin[d] + min64(tiling->size[level], job->extent[level] - offset);
+        end[d] = place + run == count ? job->begin[level] + job->extent[level]
+                                      : begin[d] + run * tiling->size[level];
+        merges &= run == count;
+        taken *= run;
     }
+    return taken;
 }
