@@ -63,9 +63,10 @@ typedef struct teff_gpu_counters {
 /* A value that another thread waits for is sent as 64-bit words, each with 32 bits of the value
  * under a non-zero tag. A word is read and written whole, so the reader needs no fence. The host's
  * mailbox is such a run of words, and so is each block's result in a reduction, and the state of
- * each tile and each group of a scan. */
-TEFF_INLINE size_t teff_gpu_scan_state_bytes(const teff_reducer *reducer, int64_t tiles) {
-    return (size_t)(tiles + tiles / TEFF_WARP + 1) * (size_t)teff_gpu_words(reducer) * 8;
+ * each tile and each group of a scan. States that share a cache line would be slower to poll. */
+TEFF_INLINE size_t teff_gpu_scan_state_bytes(const teff_reducer *reducer) {
+    enum { LINE = 128 };
+    return ((size_t)teff_gpu_words(reducer) * 8 + LINE - 1) / LINE * LINE;
 }
 
 /* An accumulator that the body indexes would go to local memory, whose stores all reach the L2

@@ -12,6 +12,15 @@ enum { BATCH = TEFF_SCAN_BATCH, POLL_NS = 40 };
 /* A state's tag is twice the epoch plus one of these, so an earlier launch's is never taken. */
 enum { OWN_TOTAL = 2, RUNNING_TOTAL = 3 };
 
+/* Cells in shared memory, after those of the warps. */
+enum { EARLIER_GROUPS = TEFF_WARPS, EARLIER_TILES };
+
+/* A warp's iterations in a tile. */
+typedef struct part {
+    int64_t first;
+    int count;
+} part;
+
 typedef struct scan {
     const teff_loop *loop;
     const teff_reducer *r;
@@ -21,17 +30,21 @@ typedef struct scan {
     uint32_t tiles, epoch;
 } scan;
 
-TEFF_INLINE uint64_t *state_of(const scan *s, uint64_t slot) {
-    return (uint64_t *)s->launch->scratch + slot * (uint64_t)teff_gpu_words(s->r);
+TEFF_INLINE uint64_t *tile_state(const scan *s, uint64_t tile) {
+    return (uint64_t *)((char *)s->launch->scratch + tile * teff_gpu_scan_state_bytes(s->r));
 }
 
-TEFF_INLINE void publish(const scan *s, uint64_t slot, uint32_t kind, const cell *value) {
-    cell_send(s->r, state_of(s, slot), 2 * s->epoch + kind, value);
+TEFF_INLINE uint64_t *group_state(const scan *s, uint64_t group) {
+    return tile_state(s, s->tiles + group);
+}
+
+TEFF_INLINE void publish(const scan *s, uint64_t *state, uint32_t kind, const cell *value) {
+    cell_send(s->r, state, 2 * s->epoch + kind, value);
 }
 
 /* Returns the state's kind, or 0 if it is not there yet. */
-TEFF_INLINE uint32_t poll(const scan *s, uint64_t slot, cell *value) {
-    const uint32_t tag = cell_receive(s->r, value, state_of(s, slot));
+TEFF_INLINE uint32_t poll(const scan *s, const uint64_t *state, cell *value) {
+    const uint32_t tag = cell_receive(s->r, value, state);
     return tag / 2 == s->epoch + 1 ? tag - 2 * s->epoch : 0;
 }
 
@@ -50,59 +63,65 @@ TEFF_INLINE void scan_warp(const teff_reducer *r, cell *value, cell *before) {
         cell_init(r, before);
 }
 
-/* Every lane gets the join of the groups before `group`: the latest running total, then the own
+/* One warp stores the join of the groups before `group`: the latest running total, then the own
  * totals after it. */
-TEFF_INLINE void look_back_over_groups(const scan *s, uint32_t group, cell *prefix) {
+TEFF_INLINE void look_back_over_groups(const scan *s, uint32_t group) {
     const int64_t watched = (int64_t)group - TEFF_WARP + lane();
-    cell seen;
+    cell seen, prefix;
     int latest;
     for (;; teff_gpu_yield(POLL_NS)) {
         cell_init(s->r, &seen);
         const uint32_t kind =
-            watched < 0 ? RUNNING_TOTAL : poll(s, s->tiles + (uint64_t)watched, &seen);
+            watched < 0 ? RUNNING_TOTAL : poll(s, group_state(s, (uint64_t)watched), &seen);
         const uint32_t running = teff_gpu_ballot(TEFF_ALL_LANES, kind == RUNNING_TOTAL);
         const uint32_t missing = teff_gpu_ballot(TEFF_ALL_LANES, kind == 0);
         latest = TEFF_WARP - 1 - __builtin_clz(running | 1);
         if (running && missing >> latest == 0)
             break;
     }
-    cell_shuffle(s->r, prefix, &seen, latest);
+    cell_shuffle(s->r, &prefix, &seen, latest);
     ROLLED
     for (int source = latest + 1; source < TEFF_WARP; source++) {
         cell next;
         cell_shuffle(s->r, &next, &seen, source);
-        s->r->join(prefix, &next);
+        s->r->join(&prefix, &next);
     }
+    if (lane() == 0)
+        cell_copy(s->r, shared_cell(s->r, EARLIER_GROUPS), &prefix);
 }
 
-/* Run by one warp, whose lanes all hold the tile's total. Stores the tile's prefix for the block.
- */
-TEFF_INLINE void look_back(const scan *s, uint32_t tile, const cell *total) {
-    const teff_reducer *const r = s->r;
-    const uint32_t group = tile / TEFF_WARP;
+/* One warp stores the join of the earlier tiles of the group. It is given the tile's total, which
+ * in the last lane of a group's last tile becomes the group's. */
+TEFF_INLINE void look_back_in_group(const scan *s, uint32_t tile, cell *total) {
     const int place = (int)(tile % TEFF_WARP);
-    const bool is_own = lane() == place, ends_group = is_own && place == TEFF_WARP - 1;
-    if (is_own)
-        publish(s, tile, OWN_TOTAL, total);
-    cell value, before, prefix;
-    cell_copy(r, &value, total);
     if (lane() < place)
-        while (!poll(s, (uint64_t)group * TEFF_WARP + (uint64_t)lane(), &value))
+        while (!poll(s, tile_state(s, tile - (uint32_t)(place - lane())), total))
             teff_gpu_yield(POLL_NS);
-    scan_warp(r, &value, &before);
-    if (ends_group)
-        publish(s, (uint64_t)s->tiles + group, OWN_TOTAL, &value);
-    look_back_over_groups(s, group, &prefix);
-    if (ends_group) {
+    cell before;
+    scan_warp(s->r, total, &before);
+    if (lane() != place)
+        return;
+    if (place == TEFF_WARP - 1)
+        publish(s, group_state(s, tile / TEFF_WARP), OWN_TOTAL, total);
+    cell_copy(s->r, shared_cell(s->r, EARLIER_TILES), &before);
+}
+
+/* The block's last warp brings the tile's total. Every thread gets the tile's prefix. */
+TEFF_INLINE void look_back(const scan *s, uint32_t tile, cell *total, cell *prefix) {
+    const teff_reducer *const r = s->r;
+    if (warp() == TEFF_WARPS - 1)
+        look_back_in_group(s, tile, total);
+    else if (warp() == 0)
+        look_back_over_groups(s, tile / TEFF_WARP);
+    teff_gpu_barrier();
+    cell_copy(r, prefix, shared_cell(r, EARLIER_GROUPS));
+    if (teff_gpu_thread() == TEFF_BLOCK - 1 && tile % TEFF_WARP == TEFF_WARP - 1) {
         cell running;
-        cell_copy(r, &running, &prefix);
-        r->join(&running, &value);
-        publish(s, (uint64_t)s->tiles + group, RUNNING_TOTAL, &running);
+        cell_copy(r, &running, prefix);
+        r->join(&running, total);
+        publish(s, group_state(s, tile / TEFF_WARP), RUNNING_TOTAL, &running);
     }
-    if (is_own) {
-        r->join(&prefix, &before);
-        cell_copy(r, shared_cell(r, TEFF_WARPS), &prefix);
-    }
+    cell_join(r, prefix, shared_cell(r, EARLIER_TILES));
 }
 
 /* Each warp has a contiguous part of the tile in shared memory. The body is called with lanes side
@@ -112,36 +131,43 @@ TEFF_INLINE char *item(const scan *s, int k) {
     return shared_cell(s->r, TEFF_SHARED_CELLS + warp() * TEFF_WARP * s->items + k);
 }
 
-/* Stores what each of the warp's `count` iterations from `first` contributes. */
-TEFF_INLINE void gather(const scan *s, int64_t first, int count, bool unroll) {
-    int k = lane();
-    if (unroll) {
-        ROLLED
-        for (; k + (BATCH - 1) * TEFF_WARP < count; k += BATCH * TEFF_WARP) {
-            UNROLLED
-            for (int u = 0; u < BATCH * TEFF_WARP; u += TEFF_WARP) {
-                cell value;
-                cell_init(s->r, &value);
-                s->loop->step(s->args, &(int64_t){first + k + u}, &value, false);
-                cell_copy(s->r, item(s, k + u), &value);
-            }
+/* Stores what the lane's iterations contribute, from the part's k-th on, for as long as they fill a
+ * batch. Returns where it stopped. */
+TEFF_INLINE int gather(const scan *s, part p, int k, int batch) {
+    ROLLED
+    for (; k + (batch - 1) * TEFF_WARP < p.count; k += batch * TEFF_WARP) {
+        UNROLLED
+        for (int u = 0; u < batch * TEFF_WARP; u += TEFF_WARP) {
+            cell value;
+            cell_init(s->r, &value);
+            s->loop->step(s->args, &(int64_t){p.first + k + u}, &value, false);
+            cell_copy(s->r, item(s, k + u), &value);
         }
     }
-    ROLLED
-    for (; k < TEFF_WARP * s->items; k += TEFF_WARP) {
-        cell value;
-        cell_init(s->r, &value);
-        if (k < count)
-            s->loop->step(s->args, &(int64_t){first + k}, &value, false);
-        cell_copy(s->r, item(s, k), &value);
-    }
+    return k;
 }
 
-/* Replaces each stored contribution with the join of all that come before it in the range. */
-TEFF_INLINE void accumulate(const scan *s, uint32_t tile) {
+/* Makes the final calls in the same way. Leaves the value after the last one. */
+TEFF_INLINE int finish(const scan *s, part p, int k, int batch, const cell *prefix, cell *value) {
+    ROLLED
+    for (; k + (batch - 1) * TEFF_WARP < p.count; k += batch * TEFF_WARP) {
+        UNROLLED
+        for (int u = 0; u < batch * TEFF_WARP; u += TEFF_WARP) {
+            teff_gpu_iteration();
+            cell_copy(s->r, value, prefix);
+            cell_join(s->r, value, item(s, k + u));
+            s->loop->step(s->args, &(int64_t){p.first + k + u}, value, true);
+        }
+    }
+    return k;
+}
+
+/* Replaces each stored contribution with the join of those before it in the tile, and gives the
+ * tile's prefix. The total goes out first, so that other blocks do not wait for the replacing. */
+TEFF_INLINE void accumulate(const scan *s, uint32_t tile, cell *prefix) {
     const teff_reducer *const r = s->r;
     const int own = lane() * s->items;
-    cell value, before;
+    cell value, before, total;
     cell_copy(r, &value, item(s, own));
     for (int k = 1; k < s->items; k++)
         cell_join(r, &value, item(s, own + k));
@@ -150,17 +176,12 @@ TEFF_INLINE void accumulate(const scan *s, uint32_t tile) {
         cell_copy(r, shared_cell(r, warp()), &value);
     teff_gpu_barrier();
     cell_init(r, &value);
-    if (s->tiles > 1) {
-        if (warp() == 0) {
-            for (int w = 0; w < TEFF_WARPS; w++)
-                cell_join(r, &value, shared_cell(r, w));
-            look_back(s, tile, &value);
-        }
-        teff_gpu_barrier();
-        cell_copy(r, &value, shared_cell(r, TEFF_WARPS));
-    }
     for (int w = 0; w < warp(); w++)
         cell_join(r, &value, shared_cell(r, w));
+    cell_copy(r, &total, &value);
+    cell_join(r, &total, shared_cell(r, warp()));
+    if (s->tiles > 1 && teff_gpu_thread() == TEFF_BLOCK - 1)
+        publish(s, tile_state(s, tile), OWN_TOTAL, &total);
     r->join(&value, &before);
     for (int k = 0; k < s->items; k++) {
         cell next;
@@ -168,48 +189,36 @@ TEFF_INLINE void accumulate(const scan *s, uint32_t tile) {
         cell_copy(r, item(s, own + k), &value);
         r->join(&value, &next);
     }
-}
-
-/* Makes the final calls. Leaves the value after this lane's last one. */
-TEFF_INLINE void finish(const scan *s, int64_t first, int count, bool unroll, cell *value) {
-    int k = lane();
-    if (unroll) {
-        ROLLED
-        for (; k + (BATCH - 1) * TEFF_WARP < count; k += BATCH * TEFF_WARP) {
-            UNROLLED
-            for (int u = 0; u < BATCH * TEFF_WARP; u += TEFF_WARP) {
-                teff_gpu_iteration();
-                cell_copy(s->r, value, item(s, k + u));
-                s->loop->step(s->args, &(int64_t){first + k + u}, value, true);
-            }
-        }
-    }
-    ROLLED
-    for (; k < count; k += TEFF_WARP) {
-        cell_copy(s->r, value, item(s, k));
-        s->loop->step(s->args, &(int64_t){first + k}, value, true);
-    }
+    cell_init(r, prefix);
+    if (s->tiles > 1)
+        look_back(s, tile, &total, prefix);
 }
 
 /* Where the total waits until the whole kernel is done, if it is for the host. */
 TEFF_INLINE void *parked_total(const scan *s) {
-    return s->tiles > 1 ? (void *)s->launch->counters->total : shared_cell(s->r, TEFF_WARPS);
+    return s->tiles > 1 ? (void *)s->launch->counters->total : shared_cell(s->r, EARLIER_GROUPS);
 }
 
 TEFF_INLINE void scan_tile(const scan *s, uint32_t tile, unsigned traits) {
-    const int part = TEFF_WARP * s->items;
-    const uint64_t offset = ((uint64_t)tile * TEFF_WARPS + (uint64_t)warp()) * (uint64_t)part;
-    const int64_t first = (int64_t)((uint64_t)s->launch->begin + offset),
-                  left = s->launch->count - (int64_t)offset;
-    const int count = left < 0 ? 0 : left < part ? (int)left : part;
-    gather(s, first, count, teff_gpu_unrolls(s->loop, traits));
-    teff_gpu_sync_lanes(TEFF_ALL_LANES);
-    accumulate(s, tile);
-    teff_gpu_sync_lanes(TEFF_ALL_LANES);
-    cell value;
+    const bool unrolls = teff_gpu_unrolls(s->loop, traits);
+    const int room = TEFF_WARP * s->items;
+    const uint64_t offset = ((uint64_t)tile * TEFF_WARPS + (uint64_t)warp()) * (uint64_t)room;
+    const int64_t left = s->launch->count - (int64_t)offset;
+    const part p = {(int64_t)((uint64_t)s->launch->begin + offset), left < 0      ? 0
+                                                                    : left < room ? (int)left
+                                                                                  : room};
+    cell prefix, value;
     cell_init(s->r, &value);
-    finish(s, first, count, teff_gpu_unrolls(s->loop, traits), &value);
-    if (count ? left > part || lane() != (count - 1) % TEFF_WARP : offset || lane())
+    int k = unrolls ? gather(s, p, lane(), BATCH) : lane();
+    ROLLED
+    for (k = gather(s, p, k, 1); k < room; k += TEFF_WARP)
+        cell_copy(s->r, item(s, k), &value);
+    teff_gpu_sync_lanes(TEFF_ALL_LANES);
+    accumulate(s, tile, &prefix);
+    teff_gpu_sync_lanes(TEFF_ALL_LANES);
+    k = unrolls ? finish(s, p, lane(), BATCH, &prefix, &value) : lane();
+    finish(s, p, k, 1, &prefix, &value);
+    if (p.count ? left > room || lane() != (p.count - 1) % TEFF_WARP : offset || lane())
         return;
     if (s->launch->to_mailbox)
         cell_copy(s->r, parked_total(s), &value);

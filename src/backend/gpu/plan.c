@@ -47,8 +47,9 @@ static int64_t plan_box(const teff_job *job, int64_t resident, teff_gpu_launch *
         const int64_t extent = max64(1, job->extent[level]), asked = job->tile[level];
         int64_t tile;
         if (level == last) {
+            /* Deep enough for all tiles to run at once: a thread is slow to find its place. */
             const int64_t march =
-                clamp64(job->count / TEFF_BLOCK / resident, 1,
+                clamp64(divide_up(extent, room * max64(1, resident / tiles)), 1,
                         job->kernel->loop->pattern == TEFF_PATTERN_FOR ? STENCIL_MARCH : MARCH);
             tile = min64(asked ? asked : room * march, min64(extent, INT32_MAX));
         } else if (asked) {
@@ -91,7 +92,9 @@ static teff_status plan_scan(const teff_gpu *gpu, const teff_job *job, teff_gpu_
     plan->blocks = (unsigned)min64(min64(tiles, plan->fit.resident_blocks),
                                    (int64_t)SCAN_BLOCKS * gpu->processors);
     plan->shared_bytes = teff_gpu_shared_bytes(loop, job->kernel->entry->traits, items);
-    plan->scratch_bytes = tiles > 1 ? teff_gpu_scan_state_bytes(&loop->reducer, tiles) : 0;
+    if (tiles > 1)
+        plan->scratch_bytes =
+            (size_t)(tiles + tiles / TEFF_WARP) * teff_gpu_scan_state_bytes(&loop->reducer);
     return TEFF_OK;
 }
 
