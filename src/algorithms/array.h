@@ -41,6 +41,10 @@ teff_status teff_array_check_room(const char *caller, const teff_view *to, int64
 teff_status teff_array_check_within(const char *caller, teff_space space, const teff_view *integers,
                                     int64_t end);
 
+/* Waits, and gives the int or int64_t of `bytes` bytes at an address in the space. On a GPU that is
+ * faster than a copy. */
+teff_status teff_array_read(teff_space space, void *integer, size_t bytes, int64_t *value);
+
 /* Refuses views that share an element. Interleaved ones, such as two columns, pass. */
 teff_status teff_array_check_apart(const char *caller, const teff_view *a, const teff_view *b);
 

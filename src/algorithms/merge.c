@@ -45,8 +45,10 @@ static teff_status run_passes(const teff_view *view, teff_merge_job job, int *br
     }
     if (!done)
         return status;
-    TEFF_TRY(teff_copy(space, broken_pass, m->broken, sizeof *broken_pass));
-    if ((passes - (*broken_pass ? max64(1, *broken_pass - 1) : done)) % 2)
+    int64_t broken;
+    TEFF_TRY(teff_array_read(space, m->broken, sizeof *m->broken, &broken));
+    *broken_pass = (int)broken;
+    if ((passes - (broken ? max64(1, broken - 1) : done)) % 2)
         TEFF_TRY(teff_view_transfer(*view, spare));
     return status;
 }

@@ -36,6 +36,15 @@ teff_status teff_array_rotate(teff_view view, int64_t first) {
     return reverse(view);
 }
 
+TEFF_REDUCE(read_integer, i, TEFF_SUM(int64_t), value, (teff_integers, in)) {
+    *value += teff_integer_at(in, i);
+}
+
+teff_status teff_array_read(teff_space space, void *integer, size_t bytes, int64_t *value) {
+    return read_integer(teff_range(space, 0, 1), value,
+                        (teff_integers){{integer, 1}, bytes == sizeof(int64_t)});
+}
+
 /* Read as unsigned, a negative number is the largest. */
 TEFF_REDUCE(largest_narrow, i, TEFF_MAX(uint32_t), largest, (teff_strided, in)) {
     teff_max_update(largest, TEFF_ITEM(uint32_t, in, i));

@@ -45,18 +45,13 @@ void *teff_list_create(void *list, teff_space space, const char *label, int64_t 
     return list;
 }
 
-/* A launch is faster than a copy from a GPU. */
-TEFF_REDUCE(read_list_counter, once, TEFF_SUM(int64_t), value, (const int64_t *, counter)) {
-    *value += *counter;
-}
-
 TEFF_FOR(limit_list_counter, once, (int64_t *, counter), (int64_t, most)) {
     *counter = min64(*counter, most);
 }
 
 static teff_status read_counter(const char *caller, const teff_view *room, int64_t *wanted) {
     TEFF_TRY(TEFF_ARRAY_BEGIN(caller, true, room));
-    return read_list_counter(teff_range(room->head.space, 0, 1), wanted, counter_of(room));
+    return teff_array_read(room->head.space, counter_of(room), sizeof *wanted, wanted);
 }
 
 int64_t teff_list_demand(const void *list, size_t element_size) {

@@ -21,7 +21,7 @@ teff_status teff_rows_build(const char *name, teff_range range, teff_int64_1d *s
         return teff_last_failure();
     TEFF_TRY(run(&(teff_rows_job){range, starts, NULL, NULL}, context));
     TEFF_TRY(teff_exclusive_scan(starts, starts));
-    TEFF_TRY(teff_copy(range.space, &total, starts.data + rows, sizeof total));
+    TEFF_TRY(teff_array_read(range.space, starts.data + rows, sizeof total, &total));
     TEFF_SCOPED const teff_view filled =
         teff_view_create(range.space, 1, element_size, &total,
                          &(teff_view_options){.label = name, .uninitialized = true});
