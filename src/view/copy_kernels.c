@@ -3,6 +3,7 @@
 
 #include "core/arithmetic.h"
 #include "view/loops.h"
+#include "view/stream.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,11 +12,12 @@
 
 enum { WIDEST_WORD = 16, PATTERN_BYTES = 2048 /* make the inner loop of a fill long enough */ };
 
-/* A small fill takes a value of up to this many words as an argument, which saves a copy. */
-enum { ARGUMENT_WORDS = 16, SMALL_WORDS = 1 << 22 };
+/* A dense fill takes a value of up to this many words as an argument, which saves a copy. */
+enum { ARGUMENT_WORDS = 16, STORES_PER_ITERATION = 16, WHOLE_LINES = 32 };
 
 /* A transposing tile, in bytes along the destination's fastest axis and the source's. */
 enum { HOST_TILE_TO = 256, HOST_TILE_FROM = 2048, GPU_TILE_TO = 64, GPU_TILE_FROM = 2048 };
+enum { TILES_PER_THREAD = 4 };
 
 typedef struct strides {
     int64_t to[TEFF_BOX_MAX_RANK], from[TEFF_BOX_MAX_RANK];
@@ -72,6 +74,23 @@ static bool prepare_transpose(teff_copy_loops *l) {
     return fastest != 0;
 }
 
+/* Along the fastest axis of the destination (k = 0) or the source, in words. A CPU's tiles shrink
+ * until each thread has a few. */
+static int64_t tile_of(teff_space space, const teff_copy_loops *l, int k) {
+    const int64_t word = (int64_t)l->word;
+    if (!space->backend->is_host)
+        return (k ? GPU_TILE_FROM : GPU_TILE_TO) / word;
+    if (k == 0)
+        return HOST_TILE_TO / word;
+    int64_t others = divide_up(l->axes[0].extent, HOST_TILE_TO / word);
+    for (int axis = 2; axis < l->count; axis++)
+        others *= l->axes[axis].extent;
+    const int64_t cuts =
+        divide_up((int64_t)TILES_PER_THREAD * teff_space_concurrency(space), others);
+    return clamp64(l->axes[1].extent * word / cuts / TEFF_LINE, 1, HOST_TILE_FROM / TEFF_LINE) *
+           (TEFF_LINE / word);
+}
+
 static teff_status launch(teff_space space, teff_copy_loops l, const bytes16 *value,
                           bool transposes) {
     if (l.count > TEFF_BOX_MAX_RANK) {
@@ -99,10 +118,7 @@ static teff_status launch(teff_space space, teff_copy_loops l, const bytes16 *va
         s.to[d] = l.axes[k].to;
         s.from[d] = l.axes[k].from;
         if (transposes && k < 2)
-            box.tile[d] = (k == 0    ? (on_host ? HOST_TILE_TO : GPU_TILE_TO)
-                           : on_host ? HOST_TILE_FROM
-                                     : GPU_TILE_FROM) /
-                          (int64_t)l.word;
+            box.tile[d] = tile_of(space, &l, k);
     }
     return (l.word == 1   ? move_word1
             : l.word == 2 ? move_word2
@@ -123,14 +139,17 @@ typedef struct pattern {
     teff_word4 words[ARGUMENT_WORDS];
 } pattern;
 
-/* It selects, since an index would put the argument into a GPU's local memory. */
-TEFF_FOR(fill_words, i, (teff_word4 *, to), (pattern, p), (uint32_t, period)) {
-    const uint32_t phase = (uint32_t)i % period;
+/* It selects, since an index would put the argument into a GPU's local memory. That is slow, so
+ * each iteration stores its word again every `step` words, which is a multiple of the period. */
+TEFF_FOR(fill_words, i, (teff_word4 *, to), (pattern, p), (uint32_t, period), (int64_t, step),
+         (int64_t, words)) {
+    const uint32_t phase = (uint32_t)((uint64_t)i % period);
     teff_word4 word = 0;
 #pragma GCC unroll 16
     for (uint32_t k = 0; k < ARGUMENT_WORDS; k++)
         word = k == phase ? p.words[k] : word;
-    to[i] = word;
+    for (int64_t at = i; at < words; at += step)
+        to[at] = word;
 }
 
 /* Fills a dense view with copies of the `length` elements of a pattern. */
@@ -154,7 +173,8 @@ teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
     teff_space space = to->head.space;
     const teff_copy_loops l = teff_copy_loops_of(to, NULL, WIDEST_WORD);
     const bool is_dense = l.count == 1 && l.axes[0].to == 1,
-      is_one_word = memcmp(value, (const char *)value + l.word, to->element_size - l.word) == 0;
+               is_one_word =
+                   memcmp(value, (const char *)value + l.word, to->element_size - l.word) == 0;
     if (is_dense && space->backend->is_host && teff_host_fill_suits(to, is_one_word))
         return teff_host_fill(to, value);
     if (is_one_word) {
@@ -164,12 +184,14 @@ teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
     }
     const int64_t count = teff_view_elements(*to), size = (int64_t)to->element_size,
                   repeats = is_dense ? clamp64(PATTERN_BYTES / size, 1, count) : 1;
-    if (is_dense && l.word >= 4 && size <= (int64_t)sizeof(pattern) &&
-        count * size / 4 <= SMALL_WORDS) {
+    if (is_dense && l.word >= 4 && size <= (int64_t)sizeof(pattern)) {
         pattern p = {{0}};
         memcpy(&p, value, (size_t)size);
-        return fill_words(teff_range(space, 0, count * size / 4),
-                          (teff_word4 *)to->data, p, (uint32_t)size / 4);
+        const int64_t period = size / 4, words = count * period,
+                      step = divide_up(count, STORES_PER_ITERATION * WHOLE_LINES) * WHOLE_LINES *
+                             period;
+        return fill_words(teff_range(space, 0, step), (teff_word4 *)to->data, p, (uint32_t)period,
+                          step, words);
     }
     char repeated[PATTERN_BYTES];
     for (int64_t k = 0; repeats > 1 && k < repeats; k++)
