@@ -70,6 +70,10 @@ TEFF_REDUCER(along_runs, run_total, into, next, {0, 0}) {
     into->runs += next->runs;
 }
 
+/* No grouping changes a sum of integers, which lets a brief scan take one pass. */
+#define ALONG_RUNS \
+    (run_total, along_runs_teff_init, along_runs_teff_join, TEFF_OP_JOIN, !IS_FLOATING, 0)
+
 typedef struct summing {
     teff_runs r;
     teff_strided to, values;
@@ -124,7 +128,7 @@ TEFF_INLINE void sum_strip(const summing *job, teff_lister *list, int64_t first,
 }
 
 /* Each iteration takes `span` elements. */
-TEFF_SCAN(TEFF_HOST_ONLY(sum_strips), s, along_runs, total, final, (summing, job),
+TEFF_SCAN(TEFF_HOST_ONLY(sum_strips), s, ALONG_RUNS, total, final, (summing, job),
           (teff_lister *, list), (int64_t, span)) {
     for (int64_t first = s * span; first < min64((s + 1) * span, job.length); first += STRIP)
         sum_strip(&job, list, first, total, final && job.r.to.data);
