@@ -116,6 +116,62 @@ BENCH_ROW(scan_array) {
     bench_check(out[n - 1] == work_terms_through(n - 1));
 }
 
+// The least that a scan of several blocks can take. They all run at once, with an iteration for
+// each thread, and read each other's totals directly. The last to finish writes to the host's
+// memory.
+enum { SCAN_THREADS = 1024, SCAN_BLOCKS = 128, TAG_SHIFT = 44 };
+struct ScanState {
+    uint64_t totals[SCAN_BLOCKS], total; // the first under a tag
+    unsigned finished, errors;
+};
+
+__global__ void one_hop_scan(int64_t n, uint64_t tag, volatile ScanState *state, uint64_t *result) {
+    using Scan = cub::BlockScan<int64_t, SCAN_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
+    __shared__ Scan::TempStorage own, others;
+    const int64_t i = int64_t(blockIdx.x) * SCAN_THREADS + threadIdx.x;
+    int64_t sum = 0, total, earlier = 0, prefix;
+    if (i < n)
+        work_triangle(i, &sum);
+    Scan(own).InclusiveSum(sum, sum, total);
+    if (threadIdx.x == 0)
+        state->totals[blockIdx.x] = tag | total;
+    if (threadIdx.x < blockIdx.x)
+        while (uint64_t(earlier = state->totals[threadIdx.x] ^ tag) >> TAG_SHIFT) {
+        }
+    Scan(others).InclusiveSum(earlier, earlier, prefix);
+    if (i < n && prefix + sum != (i + 1) * (i + 2) / 2)
+        state->errors = 1;
+    if (i == n - 1)
+        state->total = prefix + sum;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        __threadfence();
+        if (atomicInc(const_cast<unsigned *>(&state->finished), gridDim.x - 1) == gridDim.x - 1) {
+            __threadfence();
+            *result = state->total;
+        }
+    }
+}
+
+BENCH_ROW(scan_triangle) {
+    if (n <= SCAN_THREADS || n > SCAN_THREADS * SCAN_BLOCKS)
+        return bench_skip();
+    array<ScanState> state(1);
+    volatile uint64_t *const result = pinned<uint64_t>();
+    uint64_t tag = 0;
+    BENCH_TIME {
+        *result = 0;
+        tag += uint64_t(1) << TAG_SHIFT;
+        one_hop_scan<<<(n + SCAN_THREADS - 1) / SCAN_THREADS, SCAN_THREADS, 0, stream>>>(
+            n, tag, raw(state), pinned<uint64_t>());
+        bench_check(cudaGetLastError() == cudaSuccess);
+        while (!*result) {
+        }
+    }
+    fence();
+    bench_check(*result == uint64_t(n * (n + 1) / 2) && ScanState(state[0]).errors == 0);
+}
+
 // The least that a kernel which reads one array and writes another can take.
 static void time_copy(int64_t n) {
     array<double> from(n, 1.5), to(n);
