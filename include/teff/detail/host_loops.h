@@ -162,7 +162,7 @@ TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const t
                           ? 1
                           : TEFF_HOST_LANES(size);
     if (resume)
-        __builtin_memcpy(rest, value, size);
+        loop->assign(rest, value);
     else
         reducer->init(rest);
     if (count > 1)
@@ -178,7 +178,7 @@ TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const t
         teff_host_halve(reducer, lanes, count / 32);
         reducer->join(rest, lanes);
     }
-    __builtin_memcpy(value, rest, size);
+    loop->assign(value, rest);
 }
 
 TEFF_INLINE void teff_host_run(const teff_loop *loop, const void *args, const teff_piece *piece,

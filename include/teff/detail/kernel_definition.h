@@ -89,8 +89,12 @@
         name##_teff_body(TEFF_PP_OPEN index_arguments TEFF_PP_OPEN value_arguments                 \
                          TEFF_PP_EACH(TEFF_LOAD_, __VA_ARGS__));                                   \
     }                                                                                              \
+    TEFF_CALLEE void name##_teff_assign(void *teff_to, const void *teff_from) {                    \
+        typedef struct __attribute__((may_alias)) { name##_teff_value teff_whole; } teff_wrapped;  \
+        *(teff_wrapped *)teff_to = *(const teff_wrapped *)teff_from;                               \
+    }                                                                                              \
     static const teff_loop name##_teff_loop = {                                                    \
-        pattern, rank, teams, name##_teff_step, TEFF_REDUCER_FIELDS_ reducer};                     \
+        pattern, rank, teams, name##_teff_step, name##_teff_assign, TEFF_REDUCER_FIELDS_ reducer}; \
                                                                                                    \
     TEFF_HOST_RUNNER void name##_teff_run(const void *teff_given, const teff_piece *teff_work) {   \
         const name##_teff_args teff_args = *(const name##_teff_args *)teff_given;                  \

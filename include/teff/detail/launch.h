@@ -13,6 +13,8 @@ typedef struct teff_loop {
     int rank;
     bool teams; /* the step's index is then the start of a teff_team */
     void (*step)(const void *args, const int64_t *index, void *value, bool final);
+    /* After a memcpy, gcc would keep a floating-point value in an integer register. */
+    void (*assign)(void *to, const void *from);
     teff_reducer reducer;
 } teff_loop;
 
