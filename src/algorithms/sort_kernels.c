@@ -23,15 +23,19 @@ static teff_status dense_sort(const teff_view *keys, teff_number number, const t
     const size_t value_size = values ? values->element_size : 0;
     if (length < 2)
         return TEFF_OK;
-    /* One block, with the part that needs the stricter alignment first. */
-    TEFF_SCOPED const teff_view spare =
-        teff_array_temporary(space, length, keys->element_size + value_size);
-    if (!spare.head.space)
+    /* One block, with the part that needs the stricter alignment first. A CPU's sort waits for its
+     * end, so a short one's can be on the stack. */
+    _Alignas(teff_uint128) char small[2048];
+    const size_t each = keys->element_size + value_size;
+    const bool is_small = space->backend->is_host && (size_t)length <= sizeof small / each;
+    TEFF_SCOPED const teff_view large =
+        is_small ? (teff_view){.data = NULL} : teff_array_temporary(space, length, each);
+    if (!is_small && !large.head.space)
         return teff_last_failure();
-    const teff_pairs room =
-        value_size > keys->element_size
-            ? (teff_pairs){spare.data + (size_t)length * value_size, spare.data}
-            : (teff_pairs){spare.data, spare.data + (size_t)length * keys->element_size};
+    char *const spare = is_small ? small : large.data;
+    const teff_pairs room = value_size > keys->element_size
+                                ? (teff_pairs){spare + (size_t)length * value_size, spare}
+                                : (teff_pairs){spare, spare + (size_t)length * keys->element_size};
     return teff_sorter_for(number.kind,
                            space)(&(teff_sorting){space,
                                                   length,
