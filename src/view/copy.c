@@ -117,7 +117,8 @@ teff_status teff_view_submit(teff_space space, teff_view to, teff_view from) {
 
 teff_status teff_view_spread(teff_view view, const void *value) {
     TEFF_TRY(teff_view_check(&view, "teff_view_fill"));
-    return teff_view_elements(view) && view.element_size ? teff_view_launch_fill(&view, value) : TEFF_OK;
+    return teff_view_elements(view) && view.element_size ? teff_view_launch_fill(&view, value)
+                                                         : TEFF_OK;
 }
 
 static teff_status locate(const teff_view *view, const int64_t *index, const char *caller,
