@@ -74,6 +74,16 @@ PROPERTY(runs) {
                      count);
     assert_items(out, want, count);
     assert_items(to, sums, count);
+
+    /* Integers take another way once a kernel is known to be brief. */
+    int *const totals = scratch((size_t)n * 4);
+    for (int i = 0, run = -1; i < n; i++)
+        totals[run += i == 0 || x[i] != x[i - 1]] += x[i];
+    for (int again = 0; again < 3; again++) {
+        const teff_int_1d got = VIEW_OF(teff_int_1d, x, n, 1);
+        assert_int_equal(teff_reduce_by_key(out, got, view, view), count);
+        assert_items(got, totals, count);
+    }
     assert_int_equal(teff_unique(view), count);
     assert_items(view, want, count);
 }

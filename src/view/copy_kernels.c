@@ -13,7 +13,7 @@
 enum { WIDEST_WORD = 16, PATTERN_BYTES = 2048 /* make the inner loop of a fill long enough */ };
 
 /* A dense fill takes a value of up to this many words as an argument, which saves a copy. */
-enum { ARGUMENT_WORDS = 16, STORES_PER_ITERATION = 16, WHOLE_LINES = 32 };
+enum { ARGUMENT_WORDS = 16, STORES_PER_ITERATION = 16 };
 
 /* A transposing tile, in bytes along the destination's fastest axis and the source's. */
 enum { HOST_TILE_TO = 256, HOST_TILE_FROM = 2048, GPU_TILE_TO = 64, GPU_TILE_FROM = 2048 };
@@ -187,11 +187,11 @@ teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
     if (is_dense && l.word >= 4 && size <= (int64_t)sizeof(pattern)) {
         pattern p = {{0}};
         memcpy(&p, value, (size_t)size);
-        const int64_t period = size / 4, words = count * period,
-                      step = divide_up(count, STORES_PER_ITERATION * WHOLE_LINES) * WHOLE_LINES *
-                             period;
+        /* A multiple of TEFF_LINE elements keeps every round of stores on the same alignment. */
+        const int64_t period = size / 4, each = divide_up(count, STORES_PER_ITERATION),
+                      step = (int64_t)round_up((size_t)each, TEFF_LINE) * period;
         return fill_words(teff_range(space, 0, step), (teff_word4 *)to->data, p, (uint32_t)period,
-                          step, words);
+                          step, count * period);
     }
     char repeated[PATTERN_BYTES];
     for (int64_t k = 0; repeats > 1 && k < repeats; k++)

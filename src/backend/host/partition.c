@@ -51,10 +51,9 @@ void teff_partition_box(const teff_job *job, int threads, teff_tiling *tiling) {
                                 : MOST_LEAVES,
                   plane = LARGE_PLANE * (is_for ? divide_up(MANY_THREADS, threads) : 1);
     int64_t room = max64(1, job->count / clamp64(rough_root(job->count) / 4, FEWEST_LEAVES, most));
-    /* Each leaf costs a reduction tens of nanoseconds, so a small one with enough rows cuts none.
-     */
+    /* A leaf costs tens of nanoseconds, so a small reduction with enough rows cuts none. */
     if (!is_for && job->count / job->extent[0] >= FEWEST_WIDE_LEAVES &&
-        job->count < FEWEST_LEAVES * FEWEST_LEAVES)
+        job->count < (int64_t)FEWEST_LEAVES * FEWEST_LEAVES)
         room = max64(room, job->extent[0]);
     tiling->total = 1;
     tiling->keeps_order = true;
