@@ -10,19 +10,25 @@ TEFF_SPACE=${described% *}
 export TEFF_SPACE OMP_NUM_THREADS="${described#* }" OMP_PROC_BIND=spread OMP_PLACES=threads
 [ "$TEFF_SPACE" = serial ] || [ "$TEFF_SPACE" = threads ] && column=2 || column=3
 
-rows=$(awk -F, -v column=$column 'NR > 1 && $column != "" && $1 ~ ENVIRON["ROWS"] {
+# Implementations take turns, so that a change in the machine's load falls on all of them. On the CPU
+# a turn is one row. A GPU takes long to start, so there it is all of them.
+turns=$(awk -F, -v column=$column 'NR > 1 && $column != "" && $1 ~ ENVIRON["ROWS"] {
   count = split(ENVIRON["SIZES"] != "" ? ENVIRON["SIZES"] : $column, sizes, " ")
-  for (k = 1; k <= count; k++) if (!seen[$1, sizes[k]]++) print $1, sizes[k]
+  for (k = 1; k <= count; k++)
+    if (!seen[$1, sizes[k]]++) printf "%s:%s%s", $1, sizes[k], column == 2 ? " " : ","
 }' "$here/rows.csv")
+
+names=$(for name in $(ls "$here" | sed -n 's/^impl-//p' | grep -E "${IMPLS:-.}"); do
+  case $name in kokkos*-"$TEFF_SPACE") ;; *.* | kokkos*) continue ;; teff-*) [ $column = 2 ] || continue ;; esac
+  echo "$name"
+done)
 
 status=0
 echo row,size,space,impl,median_us >"$output" || exit 1
-# Implementations take turns, so that a change in the machine's load falls on all of them.
-results=$(for program in $(for round in $(seq "${ROUNDS:-3}"); do ls "$here" | grep '^impl-'; done); do
-  name=${program#impl-}
-  case $name in kokkos*-"$TEFF_SPACE") ;; *.* | kokkos*) continue ;; teff-*) [ $column = 2 ] || continue ;; esac
-  echo "$name" | grep -Eq "${IMPLS:-.}" || continue
-  echo "$rows" | "$here/$program" || echo failed
+results=$(for turn in $(for round in $(seq "${ROUNDS:-3}"); do echo "$turns"; done); do
+  for name in $names; do
+    echo "$turn" | tr ':,' ' \n' | "$here/impl-$name" || echo failed
+  done
 done)
 case $results in *failed*) status=1 ;; esac
 echo "$results" | awk -F, 'NF == 5 {
