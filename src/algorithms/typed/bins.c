@@ -9,8 +9,8 @@
 TEFF_INLINE double real_value(element x, code sign TEFF_UNUSED) { return (double)x; }
 #else
 TEFF_INLINE double real_value(element x, code sign) {
-    if (sizeof x < sizeof(int64_t))
-        return (double)(x ^ sign) - (double)sign;
+    if (sizeof x < sizeof(int64_t)) /* by way of int32_t, which AVX2 can convert */
+        return (int32_t)((uint32_t)(x ^ sign) ^ 0x80000000U) + (0x1p31 - (double)sign);
     return x & sign ? -(double)(element)-x : (double)x;
 }
 #endif
@@ -55,14 +55,23 @@ TEFF_TEAM_FOR(KERNEL(count_few_in_bins), team, (teff_integers, counts), (teff_bi
 /* A CPU finds the bins of a strip with vectors. */
 enum { STRIP = 256 };
 
-TEFF_WIDEST_VECTORS static void find_bins(const teff_binning *restrict b, int64_t first,
-                                          int64_t count, int *restrict bins) {
-    if (b->inverse > 0)
+TEFF_INLINE void find_with_stride(teff_binning b, int64_t stride, int64_t first, int64_t count,
+                                  int *restrict bins) {
+    b.values.stride = stride;
+    if (b.inverse > 0)
         for (int64_t i = 0; i < count; i++)
-            bins[i] = (int)place_of(b, first + i, false);
+            bins[i] = (int)place_of(&b, first + i, false);
     else
         for (int64_t i = 0; i < count; i++)
-            bins[i] = (int)place_of(b, first + i, true);
+            bins[i] = (int)place_of(&b, first + i, true);
+}
+
+TEFF_WIDEST_VECTORS static void find_bins(const teff_binning *b, int64_t first, int64_t count,
+                                          int *restrict bins) {
+    if (b->values.stride == 1)
+        find_with_stride(*b, 1, first, count, bins);
+    else
+        find_with_stride(*b, b->values.stride, first, count, bins);
 }
 
 TEFF_FOR(TEFF_HOST_ONLY(count_strips), k, (teff_int_1d_sum, counts), (teff_binning, binning),
