@@ -61,6 +61,23 @@ PROPERTY(selections) {
     assert_memory_equal(ITEMS_OF(out) + n - yes, x + n - yes, (size_t)yes * 4);
 }
 
+PROPERTY(selections_that_keep_most) {
+    int kept = 0;
+    for (int i = 0; i < n; i++)
+        if (x[i] > -800)
+            want[kept++] = x[i];
+    assert_int_equal(teff_copy_if(out, view, above(-800)), kept);
+    assert_items(out, want, kept);
+    assert_memory_equal(ITEMS_OF(out) + kept, x + kept, (size_t)(n - kept) * 4);
+    kept = 0;
+    for (int i = 0; i < n; i++)
+        if (x[i] <= 800)
+            want[kept++] = x[i];
+    assert_int_equal(teff_remove_if(view, above(800)), kept);
+    assert_items(view, want, kept);
+    assert_memory_equal(ITEMS_OF(view) + kept, x + kept, (size_t)(n - kept) * 4);
+}
+
 PROPERTY(runs) {
     double *const values = scratch((size_t)n * 8), *const sums = scratch((size_t)n * 8);
     int count = 0;
@@ -228,5 +245,6 @@ TEST(misuse_changes_nothing) {
     assert_items(other, x, 4);
 }
 
-TEST_MAIN(run_on_each_space, scans, selections, runs, searches, histograms, moves,
-          floating_point_follows_the_order_of_sorting, every_type, misuse_changes_nothing)
+TEST_MAIN(run_on_each_space, scans, selections, selections_that_keep_most, runs, searches,
+          histograms, moves, floating_point_follows_the_order_of_sorting, every_type,
+          misuse_changes_nothing)

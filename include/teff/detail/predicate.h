@@ -102,8 +102,17 @@ TEFF_INLINE void teff_select(const teff_selector *s, const void *context, const 
         for (int64_t k = 0; k < count; k++)
             found += flags[k] = s->test(context, job->from, first + k) ? keeps : drops;
     int64_t place = *kept;
-    for (uint64_t rest = final ? teff_bits_of_flags(flags) : 0; rest; rest &= rest - 1)
-        s->copy(job->to, place++, job->from, first + __builtin_ctzll(rest));
+    const uint64_t bits = final ? teff_bits_of_flags(flags) : 0;
+    /* If most are kept, all up to the last of them are copied, and the others written over. */
+    if (__builtin_popcountll(bits) > TEFF_HOST_STRIP * 3 / 4 && job->from.stride == 1 &&
+        job->to.stride == 1)
+#pragma GCC unroll 4
+        for (int64_t k = 0; k < TEFF_HOST_STRIP - __builtin_clzll(bits); place += flags[k++])
+            s->copy((teff_strided){job->to.data, 1}, place, (teff_strided){job->from.data, 1},
+                    first + k);
+    else
+        for (uint64_t rest = bits; rest; rest &= rest - 1)
+            s->copy(job->to, place++, job->from, first + __builtin_ctzll(rest));
     *kept = final ? place : *kept + found;
 }
 
