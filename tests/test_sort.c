@@ -153,6 +153,12 @@ TEST(items_are_binned) {
     for (int c = 0; c < cells; c++)
         for (int k = s[c]; k < s[c + 1]; k++)
             assert_true(cell[o[k]] == c && (k == s[c] || o[k - 1] < o[k]));
+    int64_t *const wide = scratch((size_t)n * 8);
+    for (int64_t i = 0; i < n; i++)
+        wide[i] = cell[i];
+    teff_view_fill(start, -1);
+    teff_bin(order, start, VIEW_OF(teff_int64_1d, wide, n, 1));
+    assert_items(start, s, cells + 1);
     teff_view_set(of, (int)cells, 5);
     assert_error(teff_bin(order, start, of), "holds 700", "[0, 700)");
     assert_items(order, o, n);

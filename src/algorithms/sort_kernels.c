@@ -7,14 +7,38 @@
 
 TEFF_FOR(number_items, i, (teff_integers, to)) { teff_integer_set(to, i, i); }
 
-TEFF_FOR(find_cell_starts, cell, (teff_integers, start), (teff_integers, sorted),
-         (int64_t, length)) {
+/* The first position from `low` on whose cell is not before `cell`, which is at most `high`. */
+TEFF_INLINE int64_t start_of(teff_integers sorted, int64_t cell, int64_t low, int64_t high) {
     const void *const cells = sorted.items.data;
-    teff_integer_set(start, cell,
-                     sorted.is_wide ? teff_bound_among_of_long(cells, length, 1, cell, false)
-                     : cell > INT_MAX
-                         ? length
-                         : teff_bound_among_of_int(cells, length, 1, (int)cell, false));
+    if (sorted.is_wide)
+        return low +
+               teff_bound_among_of_long((const long *)cells + low, high - low, 1, cell, false);
+    if (cell > INT_MAX)
+        return high;
+    return low + teff_bound_among_of_int((const int *)cells + low, high - low, 1, (int)cell, false);
+}
+
+TEFF_FOR(start_cells, cell, (teff_integers, start), (teff_integers, sorted), (int64_t, length)) {
+    teff_integer_set(start, cell, start_of(sorted, cell, 0, length));
+}
+
+/* A CPU finds the items of a strip of cells, and then searches among those only. */
+enum { STRIP = 32 };
+
+TEFF_FOR(TEFF_HOST_ONLY(start_strips), k, (teff_integers, start), (teff_integers, sorted),
+         (int64_t, length), (int64_t, cells)) {
+    const int64_t end = min64((k + 1) * STRIP, cells), low = start_of(sorted, k * STRIP, 0, length),
+                  high = start_of(sorted, end, 0, length);
+    for (int64_t cell = k * STRIP; cell < end; cell++)
+        teff_integer_set(start, cell, start_of(sorted, cell, low, high));
+}
+
+static teff_status find_starts(teff_space space, const teff_view *start, const teff_view *sorted) {
+    const teff_range cells = teff_range(space, 0, teff_length(start));
+    const teff_integers to = teff_integers_of(start), from = teff_integers_of(sorted);
+    return space->backend->is_host ? start_strips(teff_strips_of(cells, STRIP), to, from,
+                                                  teff_length(sorted), cells.end)
+                                   : start_cells(cells, to, from, teff_length(sorted));
 }
 
 static teff_status dense_sort(const teff_view *keys, teff_number number, const teff_view *values) {
@@ -47,6 +71,8 @@ static teff_status dense_sort(const teff_view *keys, teff_number number, const t
 
 static teff_status sort_with_words(const teff_view *keys, teff_number number,
                                    const teff_view *values) {
+    if (keys->dim[0].stride == 1 && (!values || values->dim[0].stride == 1))
+        return dense_sort(keys, number, values);
     teff_space space = keys->head.space;
     TEFF_SCOPED const teff_view dense_keys = teff_array_dense(space, keys, false);
     if (!dense_keys.head.space)
@@ -128,7 +154,6 @@ teff_status teff_array_order(teff_view order, teff_view keys, teff_type type,
     TEFF_TRY(number_items(teff_positions(&order), teff_integers_of(&order)));
     TEFF_TRY(sort_with_words(&sorted, number, &order));
     if (start)
-        TEFF_TRY(find_cell_starts(teff_range(space, 0, teff_length(start)), teff_integers_of(start),
-                                  teff_integers_of(&sorted), teff_length(&sorted)));
+        TEFF_TRY(find_starts(space, start, &sorted));
     return teff_fence(space);
 }
