@@ -138,14 +138,21 @@ TEFF_SCAN(TEFF_HOST_ONLY(sum_strips), s, ALONG_RUNS, total, final, (summing, job
  * one's are padded with its last key, and zeros. */
 enum { FEW = 4 };
 
+/* How far past `first` the k-th of its neighbours is, or the last element if that is nearer. */
+TEFF_INLINE uint32_t reach(const summing *job, int64_t first, uint32_t k) {
+    const uint32_t last = (uint32_t)min64(FEW - 1, job->length - 1 - first);
+    return k < last ? k : last;
+}
+
 /* A bit for each of the keys from `first` on that begins a run. If `writes`, those are copied to
  * `place` and on. */
 #define DEFINE_BEGINS(name, K)                                                                 \
     TEFF_INLINE unsigned name(const summing *job, int64_t first, bool writes, int64_t place) { \
+        const K *const own = &TEFF_ITEM(K, job->r.keys, first);                                \
         K keys[FEW + 1];                                                                       \
-        keys[0] = TEFF_ITEM(K, job->r.keys, first - (first > 0));                              \
-        for (int k = 0; k < FEW; k++)                                                          \
-            keys[k + 1] = TEFF_ITEM(K, job->r.keys, min64(first + k, job->length - 1));        \
+        keys[0] = own[first ? -job->r.keys.stride : 0];                                        \
+        for (uint32_t k = 0; k < FEW; k++)                                                     \
+            keys[k + 1] = own[reach(job, first, k) * job->r.keys.stride];                      \
         unsigned begins = first == 0;                                                          \
         for (int k = 0; k < FEW; k++) {                                                        \
             begins |= (unsigned)!SAME(keys[k], keys[k + 1]) << k;                              \
@@ -177,8 +184,11 @@ TEFF_INLINE unsigned begins_any(const summing *job, int64_t first, bool writes, 
 TEFF_INLINE void sum_few(const summing *job, bool has_u32_keys, int64_t first, run_total *total,
                          bool writes) {
     element values[FEW];
-    for (int k = 0; k < FEW; k++)
-        values[k] = first + k < job->length ? ITEM(job->values, first + k) : 0;
+    const element *const own = &ITEM(job->values, first);
+    for (uint32_t k = 0; k < FEW; k++) {
+        const element value = own[reach(job, first, k) * job->values.stride];
+        values[k] = reach(job, first, k) == k ? value : 0;
+    }
     const unsigned begins = has_u32_keys ? begins_u32(job, first, writes, total->runs)
                                          : begins_any(job, first, writes, total->runs);
     for (int k = 0; k < FEW; k++) {
