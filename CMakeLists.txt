@@ -1,5 +1,11 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(teff VERSION 0.1.0 LANGUAGES C DESCRIPTION "The Kokkos programming model for C")
+
+if((CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_LESS 16) OR
+   (CMAKE_C_COMPILER_ID STREQUAL "Clang" AND CMAKE_C_COMPILER_VERSION VERSION_LESS 22))
+  message(FATAL_ERROR "teff is built with GCC 16 or clang 22, or newer, but ${CMAKE_C_COMPILER} is "
+                      "${CMAKE_C_COMPILER_VERSION}. Set CC to another, in a new build folder.")
+endif()
 
 option(TEFF_GPU "Build teffcc and the cuda space, if LLVM and the CUDA toolkit are found" ON)
 option(TEFF_MPI "Build teff-mpi, if MPI is found" ON)
@@ -11,7 +17,8 @@ option(TEFF_WERROR "Treat warnings as errors" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 if(TEFF_SANITIZE)

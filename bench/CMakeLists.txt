@@ -49,7 +49,7 @@ endif()
 if(TEFF_HAS_GPU AND CUDAToolkit_NVCC_EXECUTABLE)
   add_custom_command(OUTPUT impl-cub DEPENDS peers/cub.cu work.h bench_harness VERBATIM
                      COMMAND_EXPAND_LISTS
-                     COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -O3 -std=c++17 --extended-lambda
+                     COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -O3 -std=c++20 --extended-lambda
                              -gencode arch=compute_75,code=compute_75 -gencode arch=compute_90,code=sm_90
                              "${CMAKE_CURRENT_SOURCE_DIR}/peers/cub.cu" $<TARGET_OBJECTS:bench_harness> -o impl-cub)
   add_custom_target(cub_peer DEPENDS impl-cub)

@@ -98,7 +98,7 @@ int bench_run(const char *space, const char *implementation) {
     int status = EXIT_SUCCESS;
     for (char line[256]; fgets(line, sizeof line, stdin);) {
         const size_t length = strcspn(line, " ");
-        const int64_t n = strtoll(line + length, NULL, 10);
+        const int64_t n = strtoll(line + length, nullptr, 10);
         line[length] = '\0';
         for (int k = 0; k < row_count; k++) {
             if (strcmp(rows[k].name, line) != 0)

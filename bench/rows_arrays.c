@@ -42,8 +42,8 @@ static teff_int_1d as_ints(words view, int64_t n) {
 }
 
 static int64_t build_rows(const arrays *a, int64_t n) {
-    TEFF_SCOPED teff_int64_1d start = {.data = NULL};
-    TEFF_SCOPED words entries = {.data = NULL};
+    TEFF_SCOPED teff_int64_1d start = {.data = nullptr};
+    TEFF_SCOPED words entries = {.data = nullptr};
     repeat(upto(n), &start, &entries, a->in.data);
     return teff_view_count(entries);
 }

@@ -116,7 +116,7 @@ BENCH_ROW(scan_array) {
     ARRAY(int64_t, out, n);
     fill_terms(upto(n), in);
     BENCH_TIME {
-        prefix_sum(upto(n), NULL, in, out);
+        prefix_sum(upto(n), nullptr, in, out);
         teff_fence(space);
     }
     int64_t wrong;
@@ -164,7 +164,7 @@ TEFF_REDUCER(add_tallies, ep_tally, into, next, {0, 0, {0}}) { ep_join(into, nex
 TEFF_REDUCE(gaussian_pairs, batch, add_tallies, sum) { ep_batch(batch, sum); }
 
 BENCH_ROW(ep) {
-    ep_tally sum = {0};
+    ep_tally sum = {};
     BENCH_TIME { gaussian_pairs(upto(n / EP_PAIRS_PER_BATCH), &sum); }
     bench_check(ep_error(n, &sum) <= 1e-8);
 }

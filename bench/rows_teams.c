@@ -18,7 +18,7 @@ TEFF_TEAM_FOR(spmv, team, (cg_matrix, a), (const double *, x), (double *, y),
 }
 TEFF_FOR(set_ones, i, (double *, x)) { x[i] = 1; }
 TEFF_REDUCE(wrong_row_sums, i, TEFF_SUM(int), wrong, (const double *, y), (int, side)) {
-    *wrong += y[i] != 27 - cg_row(side, (int)i, NULL, NULL);
+    *wrong += y[i] != 27 - cg_row(side, (int)i, nullptr, nullptr);
 }
 
 BENCH_ROW(spmv) {

@@ -41,7 +41,7 @@ TEFF_SCAN(add_floats, i, TEFF_SUM(float), sum, final, (teff_float_1d, to), (teff
 BENCH_ROW(scan_float) {
     TEFF_SCOPED const teff_float_1d from = new_floats(n, true), to = new_floats(n, false);
     BENCH_TIME {
-        add_floats(upto(n), NULL, to, from);
+        add_floats(upto(n), nullptr, to, from);
         teff_fence(space);
     }
     bench_check(teff_view_get(to, n - 1) == work_signs_through(n - 1));

@@ -1,7 +1,7 @@
 # cmake -D BUILD=DIR -P Bundle.cmake
 # Copies the tests, examples and benchmarks of a finished build to DIR/bundle, stripped and with
 # every library that they need but the C library, MPI and the GPU driver.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 file(REAL_PATH "${BUILD}" build)
 set(bundle "${build}/bundle")
 file(REMOVE_RECURSE "${bundle}")

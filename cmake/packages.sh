@@ -19,8 +19,8 @@ need libdlpack-dev has_header dlpack/dlpack.h
 need libpng-dev pkg-config --exists libpng
 
 has_llvm() {
-  for config in $(seq -f llvm-config-%g 19 30) llvm-config; do
-    version=$("$config" --version) && [ "${version%%.*}" -ge 19 ] && [ -x "$("$config" --bindir)/clang" ] &&
+  for config in $(seq -f llvm-config-%g 22 30) llvm-config; do
+    version=$("$config" --version) && [ "${version%%.*}" -ge 22 ] && [ -x "$("$config" --bindir)/clang" ] &&
       [ -e "$("$config" --includedir)/llvm-c/Core.h" ] && return
   done
   return 1
@@ -29,13 +29,13 @@ has_llvm() {
 # LLVM is of use only beside the CUDA toolkit, which is large and has its own licence.
 for_gpu=
 if command -v nvcc >/dev/null || [ -x /usr/local/cuda/bin/nvcc ]; then
-  has_llvm 2>/dev/null || for_gpu="clang-19 llvm-19-dev"
+  has_llvm 2>/dev/null || for_gpu="clang-22 llvm-22-dev"
 else
   echo "teff: no CUDA toolkit (nvcc) was found, so only the CPU spaces will be built."
 fi
 
 if ! command -v apt-get >/dev/null; then
-  [ -z "$for_gpu" ] || echo "teff: for the GPU, install clang and LLVM 19 or newer, with LLVM's headers."
+  [ -z "$for_gpu" ] || echo "teff: for the GPU, install clang and LLVM 22 or newer, with LLVM's headers."
   [ -n "$missing$*" ] || exit 0
   echo "teff: please install your system's equivalents of these Debian packages:$missing $*" >&2
   [ -z "$missing" ]
@@ -49,8 +49,8 @@ done
 echo "teff: installing with apt-get:$missing $for_gpu"
 [ "$(id -u)" = 0 ] && as_root=env || as_root="sudo env"
 $as_root apt-get update -qq || exit
-if [ -n "$for_gpu" ] && ! apt-cache show llvm-19-dev >/dev/null 2>&1; then
-  echo "teff: this release has no LLVM 19, so only the CPU spaces will be built."
+if [ -n "$for_gpu" ] && ! apt-cache show llvm-22-dev >/dev/null 2>&1; then
+  echo "teff: this release has no LLVM 22, so only the CPU spaces will be built."
   for_gpu=
 fi
 $as_root DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing $for_gpu

@@ -13,8 +13,8 @@ static inline teff_view spread_out(const void *items, size_t size, int64_t count
     const teff_view view =
         teff_view_enclose(space, start + (step < 0 ? -step * count * (int64_t)size : 0), 1, size,
                           &count, &(teff_view_options){.stride = {step}, .begin = {-3}});
-    teff_view_transfer(view, teff_view_enclose(teff_host_space(), items, 1, size, &count,
-                                               &(teff_view_options){0}));
+    teff_view_transfer(
+        view, teff_view_enclose(teff_host_space(), items, 1, size, &count, &(teff_view_options){}));
     return view;
 }
 
@@ -24,7 +24,7 @@ static inline teff_view spread_out(const void *items, size_t size, int64_t count
 static inline void *gathered(teff_view view) {
     void *const items = scratch(view.element_size * (size_t)view.dim[0].extent);
     teff_view_transfer(teff_view_enclose(teff_host_space(), items, 1, view.element_size,
-                                         &view.dim[0].extent, &(teff_view_options){0}),
+                                         &view.dim[0].extent, &(teff_view_options){}),
                        view);
     return items;
 }

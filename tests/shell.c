@@ -54,7 +54,7 @@ void need_command(const char *command) {
 }
 
 const char *const *compilers(void) {
-    static const char *const list[] = {TEFF_COMPILERS NULL};
+    static const char *const list[] = {TEFF_COMPILERS nullptr};
     return list;
 }
 

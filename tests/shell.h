@@ -19,7 +19,7 @@ void need_teffcc(void);
 /* Skips the test unless the command succeeds. */
 void need_command(const char *command);
 
-/* The C compilers that are installed, up to a NULL. */
+/* The C compilers that are installed, up to a nullptr. */
 const char *const *compilers(void);
 
 #define PKG_CONFIG_FLAGS "$(pkg-config --cflags --libs teff)"

@@ -98,7 +98,7 @@ void *download(const void *from, size_t bytes) {
 const char *run_in_child(void (*body)(void), int *status) {
     FILE *log = tmpfile();
     assert_non_null(log);
-    fflush(NULL);
+    fflush(nullptr);
     const pid_t child = fork();
     if (child == 0) {
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -106,9 +106,9 @@ const char *run_in_child(void (*body)(void), int *status) {
         alarm(60);
         dup2(fileno(log), STDOUT_FILENO);
         dup2(fileno(log), STDERR_FILENO);
-        teff_set_error_handler(NULL, NULL);
+        teff_set_error_handler(nullptr, nullptr);
         body();
-        fflush(NULL);
+        fflush(nullptr);
         _exit(0);
     }
     assert_int_equal(waitpid(child, status, 0), child);
@@ -130,7 +130,7 @@ void offer_fresh_start(const char *name, void (*body)(void)) {
 static void start_again(void) {
     setenv("TEST_FRESH_START", fresh_name, 1);
     setenv("TEFF_SPACE", teff_space_name(space), 1);
-    execl("/proc/self/exe", program_invocation_name, (char *)NULL);
+    execl("/proc/self/exe", program_invocation_name, (char *)nullptr);
 }
 
 const char *run_afresh(const char *name, int *status) {
@@ -165,14 +165,14 @@ static int run_group(const char *name, const struct CMUnitTest *tests, int count
         cleaned[k].teardown_func = after_test;
     }
     printf("== %s ran on %s\n", program_invocation_short_name, name);
-    const int failed = _cmocka_run_group_tests(name, cleaned, (size_t)count, NULL, NULL);
+    const int failed = _cmocka_run_group_tests(name, cleaned, (size_t)count, nullptr, nullptr);
     free(cleaned);
     return failed != 0;
 }
 
 static void prepare(void) {
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    teff_set_error_handler(record, NULL);
+    setvbuf(stdout, nullptr, _IOLBF, 0);
+    teff_set_error_handler(record, nullptr);
     if (getenv("TEST_FILTER"))
         cmocka_set_test_filter(getenv("TEST_FILTER"));
 }
@@ -184,13 +184,13 @@ int run_once(const struct CMUnitTest *tests, int count) {
 
 int run_on_each_space(const struct CMUnitTest *tests, int count) {
     if (fresh_body) {
-        teff_init(NULL, NULL);
+        teff_init(nullptr, nullptr);
         space = teff_default_space();
         fresh_body();
         return 0;
     }
     prepare();
-    if (teff_init(NULL, NULL))
+    if (teff_init(nullptr, nullptr))
         return 1;
     int failed = 0;
     for (int k = 0; teff_known_space(k); k++) {
@@ -198,7 +198,7 @@ int run_on_each_space(const struct CMUnitTest *tests, int count) {
         if (getenv("TEFF_SPACE"))
             missing = strcmp(teff_space_name(teff_default_space()), name) != 0
                           ? "TEFF_SPACE names another"
-                          : NULL;
+                          : nullptr;
         else
             missing = teff_space_missing(name);
         if (missing) {

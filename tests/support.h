@@ -66,11 +66,11 @@ int run_once(const struct CMUnitTest *tests, int count);
 #define TEST_ENTRY(unused, name) cmocka_unit_test(name),
 
 /* An error that a test does not expect fails it. */
-#define assert_error(call, ...)                                  \
-    do {                                                         \
-        expect_errors();                                         \
-        (void)(call);                                            \
-        assert_one_error(__FILE__, __LINE__, __VA_ARGS__, NULL); \
+#define assert_error(call, ...)                                     \
+    do {                                                            \
+        expect_errors();                                            \
+        (void)(call);                                               \
+        assert_one_error(__FILE__, __LINE__, __VA_ARGS__, nullptr); \
     } while (0)
 void expect_errors(void);
 void assert_one_error(const char *file, int line, ...);

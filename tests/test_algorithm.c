@@ -134,8 +134,8 @@ PROPERTY(searches) {
 
 PROPERTY(histograms) {
     enum { BINS = 49 };
-    int64_t wide[BINS] = {0};
-    int narrow[BINS] = {0};
+    int64_t wide[BINS] = {};
+    int narrow[BINS] = {};
     for (int i = 0; i < n; i++)
         if (x[i] >= -98 && x[i] < 49)
             wide[(x[i] + 98) / 3] = ++narrow[(x[i] + 98) / 3];
@@ -152,7 +152,7 @@ PROPERTY(histograms) {
     teff_histogram(a, view, -40, 24);
     assert_items(a, narrow, BINS);
     for (int bins = 4096; bins <= 4097; bins++) {
-        int many[4097] = {0};
+        int many[4097] = {};
         for (int i = 0; i < n; i++)
             if (x[i] >= -50 && x[i] < bins - 50)
                 many[x[i] + 50]++;
@@ -213,7 +213,7 @@ TEST(floating_point_follows_the_order_of_sorting) {
         TEFF_VIEW_TYPE(V, T, 1);                                                                   \
         (void)sizeof(V_dual);                                                                      \
         const V v = VIEW_OF(V, ((T[]){5, 5, highest, lowest, 7}), 5, 1),                           \
-                keys = VIEW_OF(V, (T[5]){0}, 5, 1), sums = VIEW_OF(V, (T[5]){0}, 5, 1);            \
+                keys = VIEW_OF(V, (T[5]){}, 5, 1), sums = VIEW_OF(V, (T[5]){}, 5, 1);              \
         assert_true(teff_min_element(v) == 3 && teff_max_element(v) == 2 && teff_find(v, 7) == 4); \
         assert_int_equal(teff_reduce_by_key(keys, sums, v, v), 4);                                 \
         assert_true(teff_view_get(keys, 0) == 7 && teff_view_get(sums, -3) == 10);                 \

@@ -106,7 +106,7 @@ TEFF_FOR(take_numbers, i, (double *, reals), (quad *, quads), (short *, shorts),
 
 TEST(old_values_are_distinct) {
     enum { N = 20000 };
-    int *taken = zeroed(9UL * N * sizeof(int)), expected[9] = {0};
+    int *taken = zeroed(9UL * N * sizeof(int)), expected[9] = {};
     take_numbers(teff_range(space, 0, N), zeroed(3 * sizeof(double)), zeroed(3 * sizeof(quad)),
                  zeroed(3 * sizeof(short)), taken, N);
     taken = download(taken, 9UL * N * sizeof(int));

@@ -86,7 +86,7 @@ TEST(arguments_are_evaluated_once_and_may_nest) {
     int values[3] = {1, 10, 100}, *p = values, k = 0;
     teff_atomic_add(p++, teff_atomic_fetch_add(&values[2], ++k));
     assert_true(values[0] == 101 && values[2] == 101 && p == values + 1 && k == 1);
-    static const _Alignas(16) double complex constant = 3 + I;
+    static const alignas(16) double complex constant = 3 + I;
     assert_true(teff_atomic_load(&constant) == 3 + I);
 }
 

@@ -16,7 +16,7 @@ static uint64_t visit(const teff_box *box, const int64_t *index, int *visits) {
         visit(&box, (int64_t[]){__VA_ARGS__}, visits);                               \
     }                                                                                \
     TEFF_REDUCE(sum_##rank, (__VA_ARGS__), TEFF_SUM(double), sum, (teff_box, box)) { \
-        *sum += (double)visit(&box, (int64_t[]){__VA_ARGS__}, NULL);                 \
+        *sum += (double)visit(&box, (int64_t[]){__VA_ARGS__}, nullptr);              \
     }
 KERNELS(2, a, b)
 KERNELS(3, a, b, c)
@@ -25,8 +25,8 @@ KERNELS(5, a, b, c, d, e)
 KERNELS(6, a, b, c, d, e, f)
 
 static void assert_covered(teff_box box) {
-    __typeof__(for_2) *const fors[] = {for_2, for_3, for_4, for_5, for_6};
-    __typeof__(sum_2) *const sums[] = {sum_2, sum_3, sum_4, sum_5, sum_6};
+    typeof(for_2) *const fors[] = {for_2, for_3, for_4, for_5, for_6};
+    typeof(sum_2) *const sums[] = {sum_2, sum_3, sum_4, sum_5, sum_6};
     int64_t count = 1;
     for (int d = 0; d < box.rank; d++)
         count *= box.end[d] - box.begin[d];
@@ -84,11 +84,13 @@ TEST(serial_follows_the_order_and_the_tiles) {
 
 TEST(bad_boxes_are_refused) {
     teff_box box = teff_box(space, (0, 3), (4, 2));
-    assert_error(for_2(box, box, NULL), "for_2", "dimension 1", "[3, 2)", "ends before it begins");
-    assert_error(for_3(box, box, NULL), "3 indices", "rank 2");
-    assert_error(for_2(teff_box(space, (0, 0), (4, 4), .tile = {1, -1}), box, NULL), "tile",
+    assert_error(for_2(box, box, nullptr), "for_2", "dimension 1", "[3, 2)",
+                 "ends before it begins");
+    assert_error(for_3(box, box, nullptr), "3 indices", "rank 2");
+    assert_error(for_2(teff_box(space, (0, 0), (4, 4), .tile = {1, -1}), box, nullptr), "tile",
                  "negative");
-    assert_error(for_2(teff_box(space, (0, 0), (INT64_MAX, 4)), box, NULL), "more than 2^63 - 1");
+    assert_error(for_2(teff_box(space, (0, 0), (INT64_MAX, 4)), box, nullptr),
+                 "more than 2^63 - 1");
 }
 
 TEFF_REDUCE(histogram, i, TEFF_ARRAY(TEFF_SUM(int)), counts, (int64_t, bins)) {

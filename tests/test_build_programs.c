@@ -122,7 +122,7 @@ TEST(an_installation_works_after_it_is_moved) {
                              compilers()[0]),
                     "threads: squares");
     put_file("CMakeLists.txt",
-             "cmake_minimum_required(VERSION 3.22)\nproject(app C)\nfind_package(teff REQUIRED)\n"
+             "cmake_minimum_required(VERSION 4.4)\nproject(app C)\nfind_package(teff REQUIRED)\n"
              "add_executable(app tour.c)\ntarget_link_libraries(app teff::teff)\n"
              "if(teff_HAS_GPU)\nteff_enable_gpu(app)\nendif()\n");
     assert_contains(

@@ -33,7 +33,7 @@ TEST(cmake_takes_it_as_its_compiler) {
     start_with_orbits();
     put_file(
         "CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.22)\nproject(app C)\nadd_library(gravity STATIC "
+        "cmake_minimum_required(VERSION 4.4)\nproject(app C)\nadd_library(gravity STATIC "
         "gravity.c)\nadd_executable(app main.c step.c)\ntarget_link_libraries(app gravity m)\n");
     succeeds("export TMPDIR=\"$PWD/$TMPDIR\"; CC=teffcc cmake -S . -B out; cmake --build out");
     assert_works("out/app");

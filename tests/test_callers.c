@@ -27,16 +27,16 @@ static void *call_often(void *argument) {
     for (int64_t round = 1; round <= 60 && *scale; round++)
         if (!sums_are_right(space, round * round * 7, *scale))
             *scale = 0;
-    return NULL;
+    return nullptr;
 }
 
 TEST(several_threads_share_a_space) {
     pthread_t threads[4];
     int64_t scales[4] = {1, 2, 3, 4};
     for (int k = 0; k < 4; k++)
-        assert_int_equal(pthread_create(&threads[k], NULL, call_often, &scales[k]), 0);
+        assert_int_equal(pthread_create(&threads[k], nullptr, call_often, &scales[k]), 0);
     for (int k = 0; k < 4; k++)
-        pthread_join(threads[k], NULL);
+        pthread_join(threads[k], nullptr);
     assert_memory_equal(scales, ((int64_t[]){1, 2, 3, 4}), sizeof scales);
 }
 
@@ -70,10 +70,10 @@ TEST(a_forked_child_can_use_the_host) {
 TEST(forking_while_another_thread_launches) {
     pthread_t thread;
     int64_t scale = 5;
-    assert_int_equal(pthread_create(&thread, NULL, call_often, &scale), 0);
+    assert_int_equal(pthread_create(&thread, nullptr, call_often, &scale), 0);
     for (int round = 0, status; round < 5; round++)
         assert_string_equal(run_in_child(launch_on_threads, &status), "right: 1");
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
     assert_int_equal(scale, 5);
 }
 

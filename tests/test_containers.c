@@ -181,8 +181,8 @@ TEFF_ROWS(fickle, i, teff_int_1d, row, (int *, calls)) {
 
 TEST(rows_are_counted_and_filled) {
     const int end = SCALED(3000, 200);
-    TEFF_SCOPED teff_int64_1d start = {.data = NULL};
-    TEFF_SCOPED teff_int_1d entries = {.data = NULL};
+    TEFF_SCOPED teff_int64_1d start = {.data = nullptr};
+    TEFF_SCOPED teff_int_1d entries = {.data = nullptr};
     assert_error(fickle(teff_range(space, 0, 5), &start, &entries, zeroed(20)), "fickle", "row 3");
     assert_null(start.data);
     divisors(teff_range(space, -2, end), &start, &entries, 2);

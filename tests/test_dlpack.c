@@ -27,9 +27,10 @@ static void count_deletion(DLManagedTensor *tensor) { ++*(int *)tensor->manager_
 
 TEST(a_foreign_tensor_is_deleted_once) {
     int data[] = {0, 1, 2, 3, 4, 5, 6}, deletions = 0;
-    DLManagedTensor tensor = {{data, {kDLCPU, 0}, 2, {kDLInt, 32, 1}, (int64_t[]){2, 3}, NULL, 4},
-                              &deletions,
-                              count_deletion};
+    DLManagedTensor tensor = {
+        {data, {kDLCPU, 0}, 2, {kDLInt, 32, 1}, (int64_t[]){2, 3}, nullptr, 4},
+        &deletions,
+        count_deletion};
     teff_int_2d view = teff_view_from_dlpack(teff_int_2d, space, &tensor),
                 again = teff_view_retain(view);
     assert_true(TEFF_AT(view, 1, 0) == 4 && teff_space_is_host(teff_view_space(view)));

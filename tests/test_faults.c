@@ -58,11 +58,11 @@ static void show_error(teff_status status, const char *message, void *context) {
 }
 
 FRESH_START(fault_and_go_on) {
-    teff_set_error_handler(show_error, NULL);
+    teff_set_error_handler(show_error, nullptr);
     idle(teff_range(space, 0, 1));
-    poke(teff_range(space, 0, 1), NULL, (int *)64); // NOLINT(performance-no-int-to-ptr)
+    poke(teff_range(space, 0, 1), nullptr, (int *)64); // NOLINT(performance-no-int-to-ptr)
     teff_fence(space);
-    printf("later: %d\n", teff_alloc(space, "more", 8) == NULL &&
+    printf("later: %d\n", teff_alloc(space, "more", 8) == nullptr &&
                               idle(teff_range(space, 0, 1)) == TEFF_ERROR_DEVICE);
     printf("host: %d\n", idle(teff_range(teff_host_space(), 0, 9)) == TEFF_OK);
     teff_finalize();
@@ -92,7 +92,7 @@ TEST(unreachable_arguments_are_named) {
     const teff_range once = teff_range(space, 0, 1);
     TEFF_SCOPED teff_int_2d on_cpu =
         teff_view_new(teff_int_2d, teff_host_space(), "on the cpu", (2, 2));
-    assert_int_equal(poke(once, own + 16, NULL), TEFF_OK);
+    assert_int_equal(poke(once, own + 16, nullptr), TEFF_OK);
     assert_int_equal(take_nest(once, 0, (nest){.never_followed = &local}), TEFF_OK);
     assert_error(poke(once, own, &local), "poke: the argument 'target' points to host memory");
     assert_error(poke(once, (int *)table, own), "'harmless'");

@@ -70,7 +70,7 @@ TEST(bad_ranges_are_refused) {
     assert_int_equal(last_status, TEFF_ERROR_ARGUMENT);
     assert_error(nothing(teff_range(space, -2, INT64_MAX)), "nothing", "more than 2^63 - 1");
     assert_error(nothing(teff_range(space, 0, 4, .chunk = -1)), "chunk", "-1");
-    assert_error(nothing(teff_range(NULL, 0, 4)), "nothing", "space is NULL");
+    assert_error(nothing(teff_range(nullptr, 0, 4)), "nothing", "space is NULL");
     assert_int_equal(nothing(teff_range(space, 0, 4)), TEFF_OK);
 }
 
@@ -92,7 +92,7 @@ TEST(thirty_two_arguments) {
 
 typedef struct {
     char tag;
-    _Alignas(32) double weights[40];
+    alignas(32) double weights[40];
 } table;
 
 /* The names are ones that a careless macro would use itself. */
@@ -103,8 +103,8 @@ TEFF_FOR(awkward, index, (const table, args), (double (*)[3], value), (const int
 
 TEST(awkward_types_and_names) {
     table t = {.tag = 1, .weights = {2, 3}};
-    double(*rows)[3] = upload((double[]){0, 0, 10, 0, 0, 20}, 6 * sizeof(double)),
-    *out = zeroed(2 * sizeof *out);
+    double (*rows)[3] = upload((double[]){0, 0, 10, 0, 0, 20}, 6 * sizeof(double)),
+           *out = zeroed(2 * sizeof *out);
     awkward(teff_range(space, 0, 2), t, rows, upload((int[]){0, 100}, 2 * sizeof(int)), out);
     t.weights[1] = -1; /* the launch has its copy */
     assert_true(READ(out) == 121 && READ(out + 1) == 161);

@@ -90,7 +90,7 @@ TEST(misuse_is_reported) {
     assert_error(teff_graph_end(graph), "not recording");
     assert_int_equal(teff_graph_launch(graph), TEFF_OK);
     teff_graph_free(graph);
-    teff_graph_free(NULL);
+    teff_graph_free(nullptr);
 }
 
 TEST_MAIN(run_on_each_space, on_a_space, on_an_instance, views_and_scatters_are_recorded,

@@ -17,7 +17,7 @@ static uint64_t total_on(teff_space on, const uint64_t *x, int64_t n) {
 TEST(each_instance_keeps_its_order) {
     const int64_t n = SCALED(100000, 300);
     teff_space parts[3];
-    uint64_t *x[3], expected[3] = {0};
+    uint64_t *x[3], expected[3] = {};
     teff_space_split(space, 3, parts);
     for (int k = 0; k < 3; k++)
         x[k] = teff_alloc(parts[k], "x", (size_t)n * sizeof **x);
@@ -61,7 +61,7 @@ TEST(instances_run_at_the_same_time) {
     teff_space parts[2];
     int *arrived = upload(&(int){1}, sizeof(int));
     meet(teff_range(space, 0, 1), arrived); /* loading code may wait for the GPU */
-    teff_copy(space, arrived, &(int){0}, sizeof(int));
+    teff_copy(space, arrived, &(int){}, sizeof(int));
     teff_space_split(space, 2, parts);
     if (on_host() && teff_space_concurrency(space) > 1)
         assert_int_equal(teff_space_concurrency(parts[0]) + teff_space_concurrency(parts[1]),
@@ -103,14 +103,14 @@ static void *work_on(void *part) {
         tally(teff_range(part, 0, 400), teff_tokens_global(part), s);
         teff_scatter_contribute(s);
     }
-    return teff_view_get(bins, 3) == 1000 ? part : NULL;
+    return teff_view_get(bins, 3) == 1000 ? part : nullptr;
 }
 TEST(a_thread_for_each_instance) {
     teff_space parts[4];
     pthread_t threads[4];
     teff_space_split(space, 4, parts);
     for (int k = 0; k < 4; k++)
-        assert_int_equal(pthread_create(&threads[k], NULL, work_on, parts[k]), 0);
+        assert_int_equal(pthread_create(&threads[k], nullptr, work_on, parts[k]), 0);
     for (int k = 0; k < 4; k++) {
         void *right;
         pthread_join(threads[k], &right);

@@ -56,7 +56,7 @@ static uint64_t digest(const void *bytes, size_t n) {
         h = mix(h + *b);
     return h;
 }
-#define BITS(x) digest(&(__typeof__(x)){x}, sizeof(x))
+#define BITS(x) digest(&(typeof(x)){x}, sizeof(x))
 #define OFFSET(found, in) ((found) ? (uint64_t)((const char *)(found) - (in)) : 99)
 
 typedef float four __attribute__((vector_size(16)));
@@ -89,10 +89,10 @@ typedef float four __attribute__((vector_size(16)));
     f(vector_types, four a = {1, 2, 3, k}, b = a * a + 2; return BITS(b[k % 4])) \
     f(memory_functions, char a[40] = "0123456789abcdefghijklmnopqrstuvwxyz", b[40]; memset(b, k, sizeof b); memcpy(b + 1, a, k % 30); memmove(a + k % 5, a + 2, 20); \
       return digest(a, 40) + digest(b, 40) + sign(memcmp(a, b + 1, k % 9)) + OFFSET(memchr(a, 'a' + k % 30, 40), a) + OFFSET(memrchr(a, '3', k % 40), a) + OFFSET(memccpy(b, a, '7', k % 12), b)) \
-    f(string_copies, char a[40] = {0}, b[12]; strcat(strcpy(a, words[k % 4]), words[k % 3]); strncat(a, words[2], k % 11); strncpy(b, a, sizeof b); return digest(a, 40) + digest(b, 12) + strnlen(a, k % 20) + OFFSET(stpcpy(a, words[k % 4]), a)) \
+    f(string_copies, char a[40] = {}, b[12]; strcat(strcpy(a, words[k % 4]), words[k % 3]); strncat(a, words[2], k % 11); strncpy(b, a, sizeof b); return digest(a, 40) + digest(b, 12) + strnlen(a, k % 20) + OFFSET(stpcpy(a, words[k % 4]), a)) \
     f(string_comparisons, const char *a = words[k % 4], *b = words[k / 4 % 4]; return sign(strcmp(a, b)) + 3 * sign(strncmp(a, b, k % 3)) + 9 * sign(strcasecmp(a, b))) \
     f(string_searches, const char *a = words[k % 4], *b = words[k / 4 % 4]; return mix(OFFSET(strchr(a, 'a'), a)) + OFFSET(strrchr(a, 'a'), a) + 100 * OFFSET(strstr(a, b + strlen(b) / 2), a) + mix(OFFSET(strpbrk(a, b), a) + strspn(a, b)) + strcspn(a, b)) \
-    f(string_tokens, char a[] = " a,b  cd,", *rest; uint64_t h = 0; for (char *t = strtok_r(a, k % 2 ? " " : " ,", &rest); t; t = strtok_r(NULL, " ,", &rest)) h = mix(h + digest(t, strlen(t))); return h)
+    f(string_tokens, char a[] = " a,b  cd,", *rest; uint64_t h = 0; for (char *t = strtok_r(a, k % 2 ? " " : " ,", &rest); t; t = strtok_r(nullptr, " ,", &rest)) h = mix(h + digest(t, strlen(t))); return h)
 // clang-format on
 
 #define DEFINE(name, ...)                             \

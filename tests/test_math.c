@@ -11,8 +11,8 @@
 #endif
 
 #ifdef TEFF_SANITIZED /* threads that call the host's lgamma race to write signgam */
-#define lgamma(x) lgamma_r(x, &(int){0})
-#define lgammaf(x) lgammaf_r(x, &(int){0})
+#define lgamma(x) lgamma_r(x, &(int){})
+#define lgammaf(x) lgammaf_r(x, &(int){})
 #endif
 
 static const double inputs[] = {0,     -0.0,   1,        -1,        0.5,       -0.3,
@@ -102,13 +102,13 @@ static bool agrees(double got, double expected, double other, double tolerance, 
     return fabs(got - expected) <= tolerance * (fabs(expected) + tiny);
 }
 
-static void compare(__typeof__(in_double_kernel) kernel, __typeof__(in_double) on_host,
-                    double epsilon, double tiny) {
+static void compare(typeof(in_double_kernel) kernel, typeof(in_double) on_host, double epsilon,
+                    double tiny) {
     const size_t bytes = (size_t)PAIRS * LENGTH(functions) * sizeof(double complex);
     double complex *got = zeroed(bytes), expected[LENGTH(functions)];
     kernel(teff_range(space, 0, PAIRS), got);
     got = download(got, bytes);
-    int wrong[LENGTH(functions)] = {0}, total = 0;
+    int wrong[LENGTH(functions)] = {}, total = 0;
     for (int pair = 0; pair < PAIRS; pair++) {
         on_host(pair, expected);
         for (int k = 0; k < LENGTH(functions); k++) {

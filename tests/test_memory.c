@@ -74,14 +74,14 @@ TEST(bad_frees_are_refused) {
     assert_int_equal(teff_free(space, p), TEFF_OK);
     assert_error(teff_free(space, p), "'once'", "already freed");
     assert_error(teff_free(space, &local), "did not come from teff_alloc");
-    assert_int_equal(teff_free(space, NULL), TEFF_OK);
+    assert_int_equal(teff_free(space, nullptr), TEFF_OK);
 }
 
 TEST(bad_copies_are_refused) {
     char *p = zeroed(8), bytes[16] = "untouched";
     assert_error(teff_copy(space, bytes, p + 1, 8), "overrun the source 'test data'");
     assert_error(teff_copy(space, p, bytes, 9), "overrun the destination");
-    assert_error(teff_copy(space, NULL, bytes, 1), "NULL");
+    assert_error(teff_copy(space, nullptr, bytes, 1), "NULL");
     assert_string_equal(bytes, "untouched");
     assert_int_equal(READ(p), 0);
 }

@@ -8,7 +8,7 @@ enum { RANKS = 4 };
 static int rank;
 
 typedef struct affine {
-    _Alignas(64) int64_t scale, shift;
+    alignas(64) int64_t scale, shift;
 } affine;
 
 TEFF_REDUCER(compose, affine, into, next, {1, 0}) {
@@ -161,7 +161,7 @@ TEST(halos_fill_the_ghost_cells) {
 
 int main(int argc, char **argv) {
     if (argc == 1)
-        return execlp("sh", "sh", "-c", MPIEXEC " -n 4 \"$0\" started", argv[0], (char *)NULL);
+        return execlp("sh", "sh", "-c", MPIEXEC " -n 4 \"$0\" started", argv[0], (char *)nullptr);
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (rank && !freopen("/dev/null", "w", stdout))

@@ -12,7 +12,7 @@ static teff_space start(int threads) {
     char text[16];
     snprintf(text, sizeof text, "%d", threads);
     setenv("TEFF_THREADS", threads ? text : "", 1);
-    assert_int_equal(teff_init(NULL, NULL), TEFF_OK);
+    assert_int_equal(teff_init(nullptr, nullptr), TEFF_OK);
     return teff_get_space("threads");
 }
 
@@ -109,7 +109,7 @@ TEST(a_quick_scan_that_stalls_is_finished_by_the_pool) {
     teff_space threads = start(2);
     for (int round = 0; round < 4000; round++) {
         const int64_t n = 50 + round % 29;
-        int64_t out[80] = {0}, total;
+        int64_t out[80] = {}, total;
         stalling_offsets(teff_range(threads, 0, n), &total, out, round % 10 ? -1 : round / 10 % n);
         assert_int_equal(total, n * (n - 1) / 2);
         for (int64_t i = 0; i < n; i++)
@@ -145,7 +145,7 @@ static int count_threads(char state) {
         snprintf(path, sizeof path, "/proc/self/task/%s/stat", task->d_name);
         FILE *file = fopen(path, "r");
         const char *name =
-            file && fgets(line, sizeof line, file) ? strstr(line, "(teff-worker) ") : NULL;
+            file && fgets(line, sizeof line, file) ? strstr(line, "(teff-worker) ") : nullptr;
         count += name && (!state || name[strlen("(teff-worker) ")] == state);
         if (file)
             fclose(file);

@@ -77,7 +77,7 @@ TEST(layout_does_not_matter) {
         assert_true(teff_view_get(m, k / 5, k % 5) == teff_random_uniform(&r));
     assert_error(teff_fill_uniform(m, 1, 2, 2), "[2, 2) is empty");
     assert_error(teff_fill_normal(m, 1, 0, -1), "deviation");
-    assert_error(teff_fill_integers(VIEW_OF(teff_int_1d, (int[1]){0}, 1, 1), 1, 0, 1L << 32),
+    assert_error(teff_fill_integers(VIEW_OF(teff_int_1d, (int[1]){}, 1, 1), 1, 0, 1L << 32),
                  "does not fit");
 }
 

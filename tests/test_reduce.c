@@ -98,7 +98,7 @@ HISTOGRAM(three_bytes, uint8_t, 3, )
 HISTOGRAM(twelve_bytes, int, 3, )
 HISTOGRAM(largest_in_registers, double, 16, )
 HISTOGRAM(smallest_in_memory, int, 33, )
-HISTOGRAM(over_aligned, int, 4, _Alignas(64))
+HISTOGRAM(over_aligned, int, 4, alignas(64))
 HISTOGRAM(a_megabyte, double, 131072, )
 
 TEFF_FOR(halve, i, (double *, x)) { x[i] /= 2; }
@@ -113,7 +113,7 @@ TEST(results_can_stay_in_the_space) {
     assert_true(READ(slots) == 0);
     real_sum(teff_range(space, 0, 4), slots);
     assert_true(READ(slots) == 6);
-    assert_error(real_sum(teff_range(space, 0, 4), NULL), "real_sum", "NULL");
+    assert_error(real_sum(teff_range(space, 0, 4), nullptr), "real_sum", "NULL");
 }
 
 TEFF_REDUCE(harmonic, i, TEFF_SUM(float), sum) { *sum += 1.0F / (float)(i + 1); }

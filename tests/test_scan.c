@@ -27,8 +27,8 @@ TEFF_SCAN(with_own, i, own_sum, sum, final, (int64_t, begin), (int *, errors)) {
 static void check_triangles(int64_t begin, int64_t n, int *errors) {
     const teff_range range = teff_range(space, begin, begin + n);
     int64_t built_in = -1, own = -1;
-    with_built_in(range, NULL, begin, errors);
-    with_own(range, NULL, begin, errors);
+    with_built_in(range, nullptr, begin, errors);
+    with_own(range, nullptr, begin, errors);
     with_built_in(range, &built_in, begin, errors);
     with_own(range, &own, begin, errors);
     assert_int_equal(built_in, triangle(begin + n) - triangle(begin));
@@ -132,7 +132,7 @@ TEST(rounding_is_the_same_in_every_run) {
     const double *first = download(out, N * sizeof *out);
     assert_true(total == first[N - 1] && fabs(total - log(N) - 0.5772156649) < 1e-6);
     for (int run = 0; run < SCALED(5, 2); run++) {
-        harmonic(teff_range(space, 0, N), NULL, out);
+        harmonic(teff_range(space, 0, N), nullptr, out);
         assert_true(memcmp((const char *)first, download(out, N * sizeof *out), N * sizeof *out) ==
                     0);
     }

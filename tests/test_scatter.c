@@ -94,7 +94,7 @@ TEST(wrapped_arrays_rank_zero_and_other_patterns) {
         teff_int_1d_sum second = teff_scatter_new(
             teff_int_1d_sum, teff_view_wrap(teff_int_1d, space, columns, (5)), strategy);
         tally(teff_box(space, (0, 0), (3001, 5)), &count, first, second);
-        tally_finals(teff_range(space, 0, 50000), NULL, second);
+        tally_finals(teff_range(space, 0, 50000), nullptr, second);
         teff_scatter_release(&first); /* which contributes */
         teff_scatter_release(&second);
         assert_int_equal(READ(all), 2 * count);

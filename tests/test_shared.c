@@ -56,7 +56,7 @@ TEST(a_kernel_prints) {
 
 TEFF_REDUCE(juggle, i, TEFF_SUM(int), wrong, (teff_shared, given), (bool, counts)) {
     void *const pointer = given.pointer;
-    teff_shared empty = {0}, copy = teff_shared_copy(given), moved = teff_shared_move(&copy);
+    teff_shared empty = {}, copy = teff_shared_copy(given), moved = teff_shared_move(&copy);
     *wrong += !teff_shared_is_null(empty) || !teff_shared_is_null(copy) || moved.pointer != pointer;
     teff_shared_assign(&empty, moved);
     teff_shared_assign(&empty, empty);
@@ -122,7 +122,7 @@ TEST(only_the_host_counts) {
         assert_counts(counted, 1);
         store(once, slot, f2);
         assert_counts(1, counted);
-        store(once, slot, (teff_shared){0});
+        store(once, slot, (teff_shared){});
         assert_counts(1, 1);
         teff_free(space, raw);
     }
@@ -141,9 +141,9 @@ TEST(the_last_release_may_be_in_a_kernel) {
 
 TEST(the_deleter_is_optional) {
     int local = 0;
-    TEFF_SCOPED teff_shared handle = teff_shared_make(&local, NULL, NULL);
+    TEFF_SCOPED teff_shared handle = teff_shared_make(&local, nullptr, nullptr);
     assert_int_equal(teff_shared_use_count(handle), 1);
-    assert_true(teff_shared_is_null(teff_shared_make(NULL, free_in_space, space)));
+    assert_true(teff_shared_is_null(teff_shared_make(nullptr, free_in_space, space)));
 }
 
 TEST_MAIN(run_on_each_space, a_kernel_follows_a_handle, a_kernel_prints,

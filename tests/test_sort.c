@@ -76,7 +76,7 @@ static int64_t size_for(int k) {
     }                                                                                             \
     TEST(name) {                                                                                  \
         if (sizeof(T) == 16 && (T)0.5 != 0 && !on_host()) {                                       \
-            assert_error(teff_sort(VIEW_OF(name##_keys, (T[1]){0}, 1, 1)), "long double");        \
+            assert_error(teff_sort(VIEW_OF(name##_keys, (T[1]){}, 1, 1)), "long double");         \
             return;                                                                               \
         }                                                                                         \
         for (int k = 0; k < 9; k++)                                                               \
@@ -168,7 +168,7 @@ TEFF_ORDER(by_key, record, a, b, (int, sign)) { return sign * a->key < sign * b-
 TEFF_ORDER(ascending, double, a, b) { return *a < *b; }
 
 typedef struct huge {
-    _Alignas(32) int key, origin, more[30];
+    alignas(32) int key, origin, more[30];
 } huge;
 TEFF_VIEW_TYPE(huges, huge, 1);
 TEFF_ORDER(by_huge_key, huge, a, b) { return a->key < b->key; }
@@ -204,7 +204,7 @@ static void try_contradiction(int64_t n) {
                          reference = VIEW_OF(teff_double_1d, x, n, 1);
     expect_errors();
     if (teff_sort_with(view, ascending()))
-        assert_one_error(__FILE__, __LINE__, "contradicts itself", NULL);
+        assert_one_error(__FILE__, __LINE__, "contradicts itself", nullptr);
     teff_sort(view);
     teff_sort(reference);
     assert_true(teff_equal(view, reference));
@@ -232,7 +232,7 @@ TEST(misuse_changes_nothing) {
     assert_error(teff_sort_by_key(keys, fewer), "teff_sort_by_key", "4 elements", "has 3");
     assert_error(teff_sort_by_key(keys, keys), "overlap");
     assert_error(teff_sort_permutation(fewer, keys), "3 elements");
-    assert_error(teff_sort((teff_int_1d){.data = NULL}), "null");
+    assert_error(teff_sort((teff_int_1d){.data = nullptr}), "null");
     assert_items(keys, items, 4);
     assert_items(fewer, items, 3);
 

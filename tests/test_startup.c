@@ -68,7 +68,7 @@ TEST(calls_out_of_order_are_named) {
     assert_error(teff_default_space(), "teff_default_space", "before teff_init");
     assert_error(teff_finalize(), "teff_finalize", "before teff_init");
     init_with("app");
-    assert_error(teff_init(NULL, NULL), "twice");
+    assert_error(teff_init(nullptr, nullptr), "twice");
     assert_error(teff_get_space("opencl"), "unknown space 'opencl'");
     teff_space stale = teff_host_space();
     teff_finalize();
@@ -79,7 +79,7 @@ TEST(calls_out_of_order_are_named) {
 
 static void reverse_a_range(void) {
     int n;
-    teff_init(NULL, NULL);
+    teff_init(nullptr, nullptr);
     count(teff_range(teff_host_space(), 2, 1), &n);
 }
 
@@ -91,7 +91,7 @@ TEST(by_default_an_error_prints_once_and_aborts) {
 }
 
 static void leak(void) {
-    teff_init(NULL, NULL);
+    teff_init(nullptr, nullptr);
     teff_alloc(teff_default_space(), "100% forgotten", 24);
     teff_finalize();
 }
@@ -105,9 +105,9 @@ TEST(leaks_are_listed_by_label) {
 static void run_without_a_gpu(void) {
     int n;
     setenv("CUDA_VISIBLE_DEVICES", "", 1);
-    teff_init(NULL, NULL);
+    teff_init(nullptr, nullptr);
     count(teff_range(teff_host_space(), 0, 7), &n);
-    printf("driver %d, ", dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD) != NULL);
+    printf("driver %d, ", dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD) != nullptr);
     count(teff_range(teff_default_space(), 0, 7), &n);
     printf("%s %d", teff_space_name(teff_default_space()), n);
 }

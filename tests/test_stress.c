@@ -87,12 +87,12 @@ static void *call(void *argument) {
         teff_space_free(parts[0]);
         teff_space_free(parts[1]);
     }
-    return NULL;
+    return nullptr;
 }
 
 static int64_t setting(const char *name, int64_t usual) {
     const char *const text = getenv(name);
-    return text ? strtoll(text, NULL, 10) : usual;
+    return text ? strtoll(text, nullptr, 10) : usual;
 }
 
 TEST(everything_at_once) {
@@ -104,11 +104,11 @@ TEST(everything_at_once) {
                               .rounds = setting("STRESS_ROUNDS", SCALED(100, 3)),
                               .all = all,
                               .tokens = tokens};
-        assert_int_equal(pthread_create(&callers[k].thread, NULL, call, &callers[k]), 0);
+        assert_int_equal(pthread_create(&callers[k].thread, nullptr, call, &callers[k]), 0);
     }
     int64_t contended = 0, wrong = 0, uses = 0;
     for (int k = 0; k < CALLERS; k++) {
-        pthread_join(callers[k].thread, NULL);
+        pthread_join(callers[k].thread, nullptr);
         contended += callers[k].contended;
         wrong += callers[k].wrong;
     }

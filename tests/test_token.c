@@ -88,7 +88,7 @@ static void *compete(void *argument) {
     rival *r = argument;
     for (int round = 0, errors; round < 20; round++, r->errors += errors)
         use_one(teff_range(r->on, 0, 500), &errors, r->pool, r->seats);
-    return NULL;
+    return nullptr;
 }
 
 /* On the host, the rivals launch on both spaces, so tokens are taken from under their owners. */
@@ -100,10 +100,10 @@ TEST(concurrent_launches_share_a_pool) {
     for (int k = 0; k < 3; k++) {
         rivals[k] = (rival){on_host() ? teff_get_space(k % 2 ? "serial" : "threads") : space, pool,
                             seats, 0};
-        assert_int_equal(pthread_create(&threads[k], NULL, compete, &rivals[k]), 0);
+        assert_int_equal(pthread_create(&threads[k], nullptr, compete, &rivals[k]), 0);
     }
     for (int k = 0; k < 3; k++) {
-        pthread_join(threads[k], NULL);
+        pthread_join(threads[k], nullptr);
         assert_int_equal(rivals[k].errors, 0);
     }
     assert_int_equal(total_uses(pool, seats), 30000);

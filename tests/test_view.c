@@ -59,7 +59,7 @@ TEST(ranks_zero_and_eight_and_struct_elements) {
 }
 
 TEST(wrapped_memory_stays_the_callers) {
-    int *memory = upload((int[]){1, 2, 3, 4, 5, 6}, 6 * sizeof(int)), local[6] = {0};
+    int *memory = upload((int[]){1, 2, 3, 4, 5, 6}, 6 * sizeof(int)), local[6] = {};
     teff_int_2d v = teff_view_wrap(teff_int_2d, space, memory, (2, 3), .layout = TEFF_ROW_MAJOR,
                                    .begin = {1, 1});
     teff_int_2d on_stack =
@@ -72,7 +72,7 @@ TEST(wrapped_memory_stays_the_callers) {
     assert_null(v.data);
     assert_int_equal(READ(memory + 5), 6);
     assert_error(teff_view_wrap(teff_int_1d, space, memory + 1, (6)), "overrun 'test data'");
-    assert_error(teff_view_wrap(teff_int_1d, space, NULL, (6)), "NULL");
+    assert_error(teff_view_wrap(teff_int_1d, space, nullptr, (6)), "NULL");
 }
 
 TEST(bad_shapes_are_refused) {
@@ -202,7 +202,7 @@ FRESH_START(outlive_teff) {
     teff_shared handle = teff_shared_alloc(space, "late handle", 8);
     teff_finalize();
     teff_view_release(&late);
-    teff_init(NULL, NULL);
+    teff_init(nullptr, nullptr);
     teff_shared_release(&handle);
     puts("survived");
 }

@@ -33,7 +33,7 @@ static sample make_sample(int rank, size_t size, const int64_t *extents) {
                                  .memory = pick(2)   ? TEFF_MEMORY_SPACE
                                            : pick(8) ? TEFF_MEMORY_HOST
                                                      : TEFF_MEMORY_PINNED};
-    int64_t whole[TEFF_VIEW_MAX_RANK] = {0};
+    int64_t whole[TEFF_VIEW_MAX_RANK] = {};
     const bool dense = !pick(3);
     for (int d = 0; d < rank; d++) {
         whole[d] = extents[d] + (dense || (rank > 4 && pick(2)) ? 0 : pick(extents[d] + 2));
@@ -98,7 +98,7 @@ TEST(random_slices_copy_and_fill_by_index) {
     for (uint64_t round = 0; round < 450; round++) {
         seed = round << 32;
         const int rank = (int)(round % 9);
-        int64_t extents[TEFF_VIEW_MAX_RANK] = {0}, count = 1;
+        int64_t extents[TEFF_VIEW_MAX_RANK] = {}, count = 1;
         for (int d = 0; d < rank; d++)
             count *= extents[d] = !pick(60) ? 0 : rank > 6 ? 2 : 1 + pick(longest[rank]);
         check_case(rank, sizes[pick(LENGTH(sizes))], extents, count);

@@ -117,7 +117,7 @@ int main(int argc, char **argv) {
     teff_init(&argc, argv);
     block b = {.space = teff_default_space(),
                .side = size_argument(argc, argv, "halo_mpi [SIDE]", 100, 4, 2000)};
-    int ranks, rank, sizes[3] = {0};
+    int ranks, rank, sizes[3] = {};
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     MPI_Dims_create(ranks, 3, sizes);
     MPI_Cart_create(MPI_COMM_WORLD, 3, sizes, (int[]){1, 1, 1}, 0, &b.grid);

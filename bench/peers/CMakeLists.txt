@@ -1,6 +1,8 @@
 # The Kokkos rows. A project of its own, because it must use the compiler that Kokkos was built with.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(teff_kokkos_peer LANGUAGES C CXX)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 find_package(Kokkos 4 REQUIRED)
 
 # teffcc is clang, so on the CPU a Kokkos built by gcc stands beside teff built by gcc.

@@ -154,12 +154,6 @@ static int64_t apply(array_operation op, Arrays &a, int64_t n, bool last) {
 }
 
 static void time_array(array_operation op, int64_t n, bool skewed) {
-#if __GNUC__ == 12 && !defined(KOKKOS_ENABLE_CUDA)
-    if (op == array_rows) { // count_and_fill_crs crashes when g++ 12 builds it
-        bench_skip();
-        return;
-    }
-#endif
     const Words in("in", n), out("out", n), bins("bins", HIST_BINS);
     Arrays a{in,
              out,

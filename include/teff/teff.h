@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <teff/detail/unique.h> /* its pragma must outlast the pop below */
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers" /* C++ warns of designated ones */
 #include <teff/error.h>

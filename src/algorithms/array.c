@@ -66,7 +66,7 @@ teff_view teff_array_dense(teff_space space, const teff_view *view, bool separat
         return teff_array_part(view, 0, teff_length(view), 1);
     TEFF_SCOPED const teff_view copy =
         teff_array_temporary(space, teff_length(view), view->element_size);
-    return !copy.head.space || teff_view_submit(space, copy, *view) ? (teff_view){.data = NULL}
+    return !copy.head.space || teff_view_submit(space, copy, *view) ? (teff_view){.data = nullptr}
                                                                     : teff_view_retained(copy);
 }
 

@@ -8,7 +8,7 @@
 /* Checks that the views are valid and that the first one's space reaches them all, and orders that
  * space after the others'. A routine that waits is refused while a graph is being recorded. */
 #define TEFF_ARRAY_BEGIN(caller, waits, ...) \
-    teff_array_begin(caller, waits, (const teff_view *const[]){__VA_ARGS__, NULL})
+    teff_array_begin(caller, waits, (const teff_view *const[]){__VA_ARGS__, nullptr})
 teff_status teff_array_begin(const char *caller, bool waits, const teff_view *const *views);
 
 static inline int64_t teff_length(const teff_view *view) { return view->dim[0].extent; }

@@ -97,7 +97,7 @@ static teff_status launch(teff_space space, const teff_view *dense, filling f) {
 
 static teff_status fill(const teff_view *view, filling f) {
     teff_space space = view->head.space;
-    int64_t extents[TEFF_VIEW_MAX_RANK] = {0}, stride = 1;
+    int64_t extents[TEFF_VIEW_MAX_RANK] = {}, stride = 1;
     bool is_dense = true;
     for (int d = view->rank - 1; d >= 0; stride *= extents[d--]) {
         extents[d] = view->dim[d].extent;

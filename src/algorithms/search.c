@@ -52,7 +52,7 @@ int64_t teff_array_search_if(teff_search how, teff_view view, teff_runner *run,
 
 static bool has_none(const teff_view *a, const teff_view *b, teff_number number,
                      teff_finder *finder) {
-    const teff_query query = {teff_strided_of(a), teff_strided_of(b), NULL, number.is_signed};
+    const teff_query query = {teff_strided_of(a), teff_strided_of(b), nullptr, number.is_signed};
     int64_t first;
     return !teff_array_find(teff_positions(b), finder, &query, &first) && first < 0;
 }

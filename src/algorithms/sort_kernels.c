@@ -49,11 +49,11 @@ static teff_status dense_sort(const teff_view *keys, teff_number number, const t
         return TEFF_OK;
     /* One block, with the part that needs the stricter alignment first. A CPU's sort waits for its
      * end, so a short one's can be on the stack. */
-    _Alignas(teff_uint128) char small[2048];
+    alignas(teff_uint128) char small[2048];
     const size_t each = keys->element_size + value_size;
     const bool is_small = space->backend->is_host && (size_t)length <= sizeof small / each;
     TEFF_SCOPED const teff_view large =
-        is_small ? (teff_view){.data = NULL} : teff_array_temporary(space, length, each);
+        is_small ? (teff_view){.data = nullptr} : teff_array_temporary(space, length, each);
     if (!is_small && !large.head.space)
         return teff_last_failure();
     char *const spare = is_small ? small : large.data;
@@ -63,7 +63,7 @@ static teff_status dense_sort(const teff_view *keys, teff_number number, const t
     return teff_sorter_for(number.kind,
                            space)(&(teff_sorting){space,
                                                   length,
-                                                  {keys->data, values ? values->data : NULL},
+                                                  {keys->data, values ? values->data : nullptr},
                                                   room,
                                                   value_size,
                                                   number.is_signed});
@@ -78,10 +78,10 @@ static teff_status sort_with_words(const teff_view *keys, teff_number number,
     if (!dense_keys.head.space)
         return teff_last_failure();
     TEFF_SCOPED const teff_view dense_values =
-        values ? teff_array_dense(space, values, false) : (teff_view){.data = NULL};
+        values ? teff_array_dense(space, values, false) : (teff_view){.data = nullptr};
     if (values && !dense_values.head.space)
         return teff_last_failure();
-    TEFF_TRY(dense_sort(&dense_keys, number, values ? &dense_values : NULL));
+    TEFF_TRY(dense_sort(&dense_keys, number, values ? &dense_values : nullptr));
     TEFF_TRY(teff_view_submit(space, *keys, dense_keys));
     return values ? teff_view_submit(space, *values, dense_values) : TEFF_OK;
 }

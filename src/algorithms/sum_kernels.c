@@ -41,7 +41,7 @@ static teff_status reduce_by_key(const teff_view *const views[5], teff_type key_
     TEFF_TRY(summand_of(caller, space, to_sums, value_type, &value));
     const teff_run_routines *const typed = teff_runs_for(value.kind);
     const teff_range all = teff_light_range(space, teff_length(keys));
-    teff_runs runs = {teff_strided_of(keys), {NULL, 0}, key.kind};
+    teff_runs runs = {teff_strided_of(keys), {nullptr, 0}, key.kind};
     if (min64(teff_length(to_keys), teff_length(to_sums)) < all.end) {
         TEFF_TRY(typed->sum_runs(all, count, runs, runs.to, teff_strided_of(values)));
         TEFF_TRY(teff_array_check_room(caller, to_keys, *count));
@@ -54,7 +54,7 @@ static teff_status reduce_by_key(const teff_view *const views[5], teff_type key_
 int64_t teff_array_reduce_by_key(teff_view to_keys, teff_view to_sums, teff_view keys,
                                  teff_view values, teff_type key_type, teff_type value_type) {
     int64_t count;
-    return reduce_by_key((const teff_view *const[]){&to_keys, &to_sums, &keys, &values, NULL},
+    return reduce_by_key((const teff_view *const[]){&to_keys, &to_sums, &keys, &values, nullptr},
                          key_type, value_type, &count)
                ? -1
                : count;

@@ -16,5 +16,5 @@ teff_space teff_cuda_wrap(struct CUstream_st *stream TEFF_UNUSED) { return teff_
 
 struct CUstream_st *teff_cuda_stream(teff_space space TEFF_UNUSED) {
     teff_fail(TEFF_ERROR_ARGUMENT, "teff_cuda_stream: the space has no CUDA stream");
-    return NULL;
+    return nullptr;
 }

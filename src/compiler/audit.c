@@ -45,9 +45,9 @@ typedef struct auditor {
 static const char *place_of(LLVMValueRef value) {
     unsigned length = 0;
     const char *const file =
-        value && LLVMGetDebugLocLine(value) ? LLVMGetDebugLocFilename(value, &length) : NULL;
+        value && LLVMGetDebugLocLine(value) ? LLVMGetDebugLocFilename(value, &length) : nullptr;
     if (!file)
-        return NULL;
+        return nullptr;
     const unsigned column = LLVMIsAInstruction(value) ? LLVMGetDebugLocColumn(value) : 0;
     return text("%.*s:%u:%u", (int)length, file, LLVMGetDebugLocLine(value), column ? column : 1);
 }
@@ -61,7 +61,7 @@ static bool is_plumbing(LLVMValueRef symbol) {
 
 static const char *place_in(const frame *f) {
     const char *const exact = place_of(f->instruction);
-    return exact ? exact : LLVMIsAFunction(f->symbol) ? place_of(f->symbol) : NULL;
+    return exact ? exact : LLVMIsAFunction(f->symbol) ? place_of(f->symbol) : nullptr;
 }
 
 static void report(auditor *a, const frame *where, verdict v) {
@@ -141,7 +141,7 @@ static void walk_function(auditor *a, frame *here, summary *s) {
     s->weight = starts_with(name_of(s->symbol), "teff_")
                     ? 0
                     : s->weight + (is_plumbing(s->symbol) ? 0 : work);
-    here->instruction = NULL;
+    here->instruction = nullptr;
     if (s->stack <= MOST_STACK_BYTES && s->stack + locals > MOST_STACK_BYTES)
         report(a, here,
                (verdict){text("needs %lu bytes of local variables, and the limit is %d",
@@ -174,7 +174,7 @@ static const summary *walk_symbol(auditor *a, const frame *caller, LLVMValueRef 
     *s = (summary){.symbol = symbol, .walking = true};
     if (!tsearch(s, &a->summaries, compare))
         die("out of memory");
-    frame here = {caller, symbol, NULL};
+    frame here = {caller, symbol, nullptr};
     if (LLVMIsDeclaration(symbol)) {
         s->weight = starts_with(name_of(symbol), "__nv_") ? MATH_WEIGHT : 0;
         s->traits = traits_of_name(name_of(symbol));
@@ -197,7 +197,7 @@ void audit(LLVMModuleRef module, kernels *list) {
     auditor a = {.host = LLVMGetModuleDataLayout(module), .gpu = gpu_data_layout()};
     for (kernel *k = list->items; k < list->items + list->count; k++) {
         a.kernel = k;
-        const frame top = {NULL, k->entry, NULL};
+        const frame top = {nullptr, k->entry, nullptr};
         const summary *const s = walk_symbol(&a, &top, k->entry);
         k->traits = s->traits | (s->weight >= HEAVY_WEIGHT ? TEFF_TRAIT_HEAVY : 0);
         k->scatter_updates = s->updates < INT16_MAX ? (int)s->updates : INT16_MAX;

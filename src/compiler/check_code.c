@@ -89,8 +89,8 @@ static void instrument_call(instrumenter *in, LLVMValueRef call) {
         build_call(builder_before(call), "teff_check_site", LLVMVoidTypeInContext(context()),
                    (LLVMValueRef[]){site_of(in, call)}, 1);
     if (matches(name, "llvm.trap llvm.ubsantrap"))
-        build_call(builder_before(call), "teff_check_trap", LLVMVoidTypeInContext(context()), NULL,
-                   0);
+        build_call(builder_before(call), "teff_check_trap", LLVMVoidTypeInContext(context()),
+                   nullptr, 0);
     const bool is_libc = callee && LLVMIsDeclaration(callee) && !matches(name, "llvm.* teff_*");
     for (unsigned k = 0; k < LLVMGetNumArgOperands(call); k++) {
         LLVMValueRef argument = LLVMGetOperand(call, k);
@@ -146,7 +146,7 @@ static void mark_iterations(LLVMModuleRef module) {
 
 /* Defines a list of teff_constant, which tells the kernels' own tables from the host's memory. */
 static void list_constants(LLVMModuleRef module, const char *name) {
-    values rows = {0};
+    values rows = {};
     const values variables = variables_of(module);
     for (size_t k = 0; k < variables.count; k++) {
         LLVMValueRef row[] = {variables.items[k],
@@ -177,16 +177,16 @@ const char *compile_for_check(LLVMModuleRef module, const kernels *list, const c
         if (is_local(functions.items[k]) &&
             matches(name_of(functions.items[k]), "mem* str* stp* abort"))
             rename_value(functions.items[k], text("%s.checked", name_of(functions.items[k])));
-    specialise(module, NULL);
+    specialise(module, nullptr);
     list_constants(module, text("%s" CONSTANTS_SUFFIX, list->items[0].symbol));
     instrument(module);
     const char *const bitcode = temporary("check.bc"), *const object = temporary("check.o");
     if (LLVMWriteBitcodeToFile(module, bitcode))
         die("cannot write '%s'", bitcode);
     LLVMDisposeModule(module);
-    strings command = {0};
+    strings command = {};
     add(&command, installed()->clang, "-w", "-fPIC", optimisation, "-c", bitcode, "-o", object,
-        NULL);
+        nullptr);
     run_or_exit(&command);
     return object;
 }

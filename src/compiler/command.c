@@ -18,7 +18,7 @@ static const char options_with_values[] =
 
 /* Splits as GCC does: at white space, with both kinds of quotes and with backslash escapes. */
 static strings split_words(const char *c) {
-    strings words = {0};
+    strings words = {};
     if (starts_with(c, "\xef\xbb\xbf"))
         c += 3;
     for (char *to = allocate(strlen(c) + 1); *c;) {
@@ -73,11 +73,11 @@ static bool take_own_option(command_line *line, const char *word) {
 }
 
 void parse_command(command_line *line, int argc, char *const *argv) {
-    strings words = {0};
+    strings words = {};
     for (int k = 1; k < argc; k++)
         expand(&words, argv[k], 0);
-    *line = (command_line){0};
-    const char *language = NULL;
+    *line = (command_line){};
+    const char *language = nullptr;
     for (size_t k = 0; k < words.count; k++) {
         argument a = {.word = words.items[k]};
         if (matches(a.word, options_with_values) || equal(a.word, "--teff-instead-of")) {
@@ -93,10 +93,10 @@ void parse_command(command_line *line, int argc, char *const *argv) {
             line->output = strchr(a.word, '=') + 1;
         } else if (matches(a.word, "-x* --language")) {
             language = a.value ? a.value : a.word + 2;
-            language = equal(language, "none") ? NULL : language;
+            language = equal(language, "none") ? nullptr : language;
         } else {
             a.is_input = a.word[0] != '-' || !a.word[1];
-            a.language = a.is_input ? language : NULL;
+            a.language = a.is_input ? language : nullptr;
             a.is_c = a.is_input && (language ? equal(language, "c") : ends_with(a.word, ".c"));
             line->inputs += a.is_input;
             APPEND(&line->arguments, a);
@@ -115,7 +115,7 @@ const char *find_option(const command_line *line, const char *patterns) {
     for (size_t k = line->arguments.count; k-- > 0;)
         if (!line->arguments.items[k].is_input && matches(line->arguments.items[k].word, patterns))
             return line->arguments.items[k].word;
-    return NULL;
+    return nullptr;
 }
 
 void add_argument(strings *command, const argument *a) {
@@ -124,19 +124,19 @@ void add_argument(strings *command, const argument *a) {
         if (equal(command->items[k - 1], "-x"))
             language = command->items[k];
     if (a->is_input && !equal(language, a->language ? a->language : "none"))
-        add(command, "-x", a->language ? a->language : "none", NULL);
-    add(command, a->word, a->value, NULL);
+        add(command, "-x", a->language ? a->language : "none", nullptr);
+    add(command, a->word, a->value, nullptr);
 }
 
 strings clang_with_options(const command_line *line, const char *except) {
-    strings command = {0};
-    add(&command, installed()->clang, NULL);
+    strings command = {};
+    add(&command, installed()->clang, nullptr);
     for (size_t k = 0; k < line->arguments.count; k++) {
         const argument *const a = &line->arguments.items[k];
         if (!a->is_input && !matches(a->word, except))
             add_argument(&command, a);
     }
     add(&command, "-Qunused-arguments", "-I", installed()->include_directory, "-isystem",
-        text("%s/teff/compat", installed()->include_directory), NULL);
+        text("%s/teff/compat", installed()->include_directory), nullptr);
     return command;
 }

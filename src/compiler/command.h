@@ -13,7 +13,7 @@ typedef enum goal {
 typedef struct argument {
     const char *word, *value;
     bool is_input, is_c;
-    const char *language; /* of an input, from -x; or NULL */
+    const char *language; /* of an input, from -x; or nullptr */
 } argument;
 
 typedef struct command_line {
@@ -29,7 +29,7 @@ typedef struct command_line {
 
 void parse_command(command_line *line, int argc, char *const *argv);
 
-/* The last option that matches, or NULL. */
+/* The last option that matches, or nullptr. */
 const char *find_option(const command_line *line, const char *patterns);
 
 /* clang, teff's include directory, and the options that do not match `except`. */

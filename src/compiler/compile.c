@@ -25,13 +25,13 @@ static strings device_pass(const command_line *line, const argument *source, con
                                                             "-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf*");
     /* Only an optimising front end emits what the GPU's optimiser needs, so hide that it is one. */
     if (!level || equal(level, "-O0"))
-        add(&command, "-O2", "-U__OPTIMIZE__", "-fno-strict-aliasing", NULL);
+        add(&command, "-O2", "-U__OPTIMIZE__", "-fno-strict-aliasing", nullptr);
     /* glibc's inline and fortified forms of its functions lead into its internals. */
     add(&command, "-DTEFF_DEVICE_PASS", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE", "-w",
         "-fno-stack-protector", "-fcf-protection=none",
         debugging && !matches(debugging, "-g0 -g1") ? "-g" : "-gline-tables-only", "-Xclang",
         "-disable-llvm-passes", "-Xclang", "-fconvergent-functions", "-emit-llvm", "-c", "-o",
-        bitcode, NULL);
+        bitcode, nullptr);
     add_argument(&command, source);
     return command;
 }
@@ -42,7 +42,7 @@ static strings host_pass(const command_line *line, const argument *input, const 
     add_all(&command, extra);
     add_argument(&command, input);
     if (output)
-        add(&command, "-o", output, NULL);
+        add(&command, "-o", output, nullptr);
     return command;
 }
 
@@ -64,7 +64,7 @@ static int run_pass(const strings *command, const argument *input, const char *l
 }
 
 static void run_pass_or_exit(const strings *command, const argument *input) {
-    const int status = run_pass(command, input, NULL);
+    const int status = run_pass(command, input, nullptr);
     if (status)
         exit(status);
 }
@@ -80,7 +80,7 @@ void compile_input(const command_line *line, const argument *input, const char *
     const strings device = device_pass(line, input, bitcode);
     if (run_pass(&device, input, log)) {
         /* The host pass has the user's own diagnostic options, so let it explain if it can. */
-        add(&host, "-fsyntax-only", NULL);
+        add(&host, "-fsyntax-only", nullptr);
         run_pass_or_exit(&host, input);
         fputs(read_file(log).start, stderr);
         die("'%s' compiles for the host, but not with TEFF_DEVICE_PASS defined", input->word);
@@ -88,6 +88,6 @@ void compile_input(const command_line *line, const argument *input, const char *
     const char *const carrier = temporary("carrier.bc");
     const char *const id = pack_unit(bitcode, carrier);
     add(&host, text("-DTEFF_UNIT=%s", id), "-Xclang", "-mlink-bitcode-file", "-Xclang", carrier,
-        NULL);
+        nullptr);
     run_pass_or_exit(&host, input);
 }

@@ -20,7 +20,7 @@ static bool compares_across_zero(LLVMValueRef test) {
 static void forbid_unrolling(LLVMValueRef branch) {
     static const char key[] = "llvm.loop", forbidden[] = "llvm.loop.unroll.disable";
     LLVMMetadataRef name = LLVMMDStringInContext2(context(), forbidden, strlen(forbidden)),
-                    parts[] = {LLVMTemporaryMDNode(context(), NULL, 0),
+                    parts[] = {LLVMTemporaryMDNode(context(), nullptr, 0),
                                LLVMMDNodeInContext2(context(), &name, 1)};
     LLVMMetadataRef loop = LLVMMDNodeInContext2(context(), parts, LENGTH(parts));
     LLVMMetadataReplaceAllUsesWith(parts[0], loop);

@@ -26,7 +26,7 @@ void apply_traits(LLVMValueRef entry, unsigned traits) {
 static void call_for_each_scatter(LLVMBuilderRef b, const kernel *k, const char *function) {
     for (const char *offset = k->scatters; *offset; offset = strchr(offset, ' ') + 1) {
         LLVMValueRef distance =
-            LLVMConstInt(LLVMInt64TypeInContext(context()), strtoull(offset, NULL, 10), false);
+            LLVMConstInt(LLVMInt64TypeInContext(context()), strtoull(offset, nullptr, 10), false);
         LLVMValueRef head = LLVMBuildInBoundsGEP2(b, LLVMInt8TypeInContext(context()),
                                                   LLVMGetParam(k->entry, 1), &distance, 1, "");
         build_call(b, function, LLVMVoidTypeInContext(context()), &head, 1);
@@ -38,21 +38,21 @@ static void add_scatter_caches(const kernel *k) {
     LLVMBasicBlockRef block = LLVMGetEntryBasicBlock(k->entry);
     LLVMBuilderRef b = builder_before(first_after_allocas(k->entry));
     call_for_each_scatter(b, k, "teff_gpu_scatter_begin");
-    build_call(b, "teff_gpu_barrier", LLVMVoidTypeInContext(context()), NULL, 0);
+    build_call(b, "teff_gpu_barrier", LLVMVoidTypeInContext(context()), nullptr, 0);
     b = builder_before(LLVMGetBasicBlockTerminator(block));
-    build_call(b, "teff_gpu_barrier", LLVMVoidTypeInContext(context()), NULL, 0);
+    build_call(b, "teff_gpu_barrier", LLVMVoidTypeInContext(context()), nullptr, 0);
     call_for_each_scatter(b, k, "teff_gpu_scatter_end");
 }
 
 device_code make_device_code(units available, const char *check_optimisation) {
-    device_code code = {0};
+    device_code code = {};
     LLVMModuleRef module = gather(available, &code.kernels);
     if (!module)
         return code;
     for (size_t k = 0; k < code.kernels.count; k++)
         if (*code.kernels.items[k].scatters)
             add_scatter_caches(&code.kernels.items[k]);
-    LLVMModuleRef for_check = check_optimisation ? LLVMCloneModule(module) : NULL;
+    LLVMModuleRef for_check = check_optimisation ? LLVMCloneModule(module) : nullptr;
     lower(module);
     link_library(module, installed()->hosted_library);
     link_library(module, installed()->device_library);

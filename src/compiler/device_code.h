@@ -25,7 +25,7 @@ typedef struct device_code {
     kernels kernels;
     bytes ptx[ARCHITECTURES]; /* empty without kernels, or where the one before serves */
     bool needs_globals;
-    const char *check_object; /* or NULL */
+    const char *check_object; /* or nullptr */
 } device_code;
 
 /* Ends teffcc if a kernel cannot run on a GPU. With an option such as -O1, also makes code for the
@@ -34,7 +34,7 @@ device_code make_device_code(units available, const char *check_optimisation);
 
 /* The steps, in order. */
 
-/* Links the kernels and what they reach in other units. NULL if there are no kernels. */
+/* Links the kernels and what they reach in other units. nullptr if there are no kernels. */
 LLVMModuleRef gather(units available, kernels *found);
 
 /* Rewrites what the GPU's code generator lacks or gets wrong as calls to the device library. */

@@ -29,7 +29,7 @@ static bool is_needed(const unit *u, LLVMModuleRef reached) {
 
 /* Reads only the units that kernels reach, so most of a large program costs nothing here. */
 LLVMModuleRef gather(units available, kernels *found) {
-    LLVMModuleRef whole = NULL, reached = NULL;
+    LLVMModuleRef whole = nullptr, reached = nullptr;
     bool *const taken = allocate(available.count);
     for (bool grew = true; grew;) {
         grew = false;

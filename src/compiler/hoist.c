@@ -47,7 +47,7 @@ static void move_up(run *r, LLVMValueRef i) {
 }
 
 static void hoist_in_block(LLVMBasicBlockRef block) {
-    run r = {0};
+    run r = {};
     bool stored = false;
     for (LLVMValueRef i = LLVMGetFirstInstruction(block), next; i; i = next) {
         next = LLVMGetNextInstruction(i);
@@ -66,7 +66,7 @@ static void hoist_in_block(LLVMBasicBlockRef block) {
         } else if (LLVMIsAStoreInst(i) && is_plain(i)) {
             stored = true;
         } else { /* an atomic, a fence or a call may order iterations */
-            r = (run){0};
+            r = (run){};
         }
     }
 }

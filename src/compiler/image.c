@@ -12,7 +12,7 @@ static int write_offsets(FILE *file, const char *offsets) {
     int count = 0;
     fputs("[] = {", file);
     for (const char *offset = offsets; *offset; offset = strchr(offset, ' ') + 1, count++)
-        fprintf(file, "{%ld}, ", strtol(offset, NULL, 10));
+        fprintf(file, "{%ld}, ", strtol(offset, nullptr, 10));
     fputs("{0}};\n", file);
     return count;
 }
@@ -67,9 +67,9 @@ const char *compile_image(const device_code *code, bool is_runtime, bool with_ch
                 "}\n",
                 with_check);
     finish_file(file, source);
-    strings command = {0};
+    strings command = {};
     add(&command, installed()->clang, "-w", "-fPIC", "-fvisibility=hidden", "-I",
-        installed()->include_directory, "-c", source, "-o", object, NULL);
+        installed()->include_directory, "-c", source, "-o", object, nullptr);
     run_or_exit(&command);
     return object;
 }

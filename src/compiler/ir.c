@@ -22,7 +22,7 @@ LLVMContextRef context(void) {
     if (!only) {
         only = LLVMContextCreate();
         LLVMInstallFatalErrorHandler(on_fatal_error);
-        LLVMContextSetDiagnosticHandler(only, on_diagnostic, NULL);
+        LLVMContextSetDiagnosticHandler(only, on_diagnostic, nullptr);
     }
     return only;
 }
@@ -48,10 +48,10 @@ static values with_functions(values list, LLVMModuleRef module) {
     return list;
 }
 
-values functions_of(LLVMModuleRef module) { return with_functions((values){0}, module); }
+values functions_of(LLVMModuleRef module) { return with_functions((values){}, module); }
 
 values variables_of(LLVMModuleRef module) {
-    values list = {0};
+    values list = {};
     for (LLVMValueRef v = LLVMGetFirstGlobal(module); v; v = LLVMGetNextGlobal(v))
         APPEND(&list, v);
     return list;
@@ -60,7 +60,7 @@ values variables_of(LLVMModuleRef module) {
 values symbols_of(LLVMModuleRef module) { return with_functions(variables_of(module), module); }
 
 values instructions_of(LLVMValueRef function) {
-    values list = {0};
+    values list = {};
     for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b))
         for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
             APPEND(&list, i);
@@ -68,7 +68,7 @@ values instructions_of(LLVMValueRef function) {
 }
 
 values users_of(LLVMValueRef value) {
-    values list = {0};
+    values list = {};
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
         APPEND(&list, LLVMGetUser(use));
     return list;
@@ -90,7 +90,8 @@ bool is_local(LLVMValueRef symbol) {
 }
 
 LLVMValueRef callee_of(LLVMValueRef instruction) {
-    return LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
+    return LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction))
+                                        : nullptr;
 }
 
 bool is_kernel_argument(LLVMValueRef value) {
@@ -123,7 +124,7 @@ bool is_small_constant(LLVMValueRef value) {
 LLVMValueRef comparison_of(LLVMValueRef exit) {
     return LLVMIsABranchInst(exit) && LLVMIsConditional(exit)
                ? LLVMIsAICmpInst(LLVMGetCondition(exit))
-               : NULL;
+               : nullptr;
 }
 
 static LLVMTypeRef signature_of(LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
@@ -184,7 +185,7 @@ const char *string_attribute(LLVMValueRef function, const char *key) {
     LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(
         function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, key, (unsigned)strlen(key));
     if (!attribute)
-        return NULL;
+        return nullptr;
     unsigned length;
     const char *const value = LLVMGetStringAttributeValue(attribute, &length);
     return text("%.*s", (int)length, length ? value : "");
@@ -235,10 +236,10 @@ void keep_only_kernels(LLVMModuleRef module) {
         if (LLVMIsDeclaration(symbol) || is_local(symbol) ||
             (LLVMIsAFunction(symbol) && string_attribute(symbol, KERNEL_ATTRIBUTE)))
             continue;
-        LLVMSetComdat(symbol, NULL);
+        LLVMSetComdat(symbol, nullptr);
         LLVMSetLinkage(symbol, LLVMInternalLinkage);
     }
-    run_passes(module, "globaldce", NULL);
+    run_passes(module, "globaldce", nullptr);
 }
 
 void run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine) {

@@ -32,7 +32,7 @@ const char *name_of(LLVMValueRef value);
 void rename_value(LLVMValueRef value, const char *name);
 bool is_local(LLVMValueRef symbol);
 
-/* The function that an instruction calls by name, or NULL. */
+/* The function that an instruction calls by name, or nullptr. */
 LLVMValueRef callee_of(LLVMValueRef instruction);
 
 bool is_operation(LLVMValueRef value, LLVMOpcode opcode);
@@ -41,7 +41,7 @@ bool is_kernel_argument(LLVMValueRef value); /* a load from an entry's parameter
 bool is_small_constant(LLVMValueRef value);  /* an integer of at most 64 bits */
 unsigned integer_bits(LLVMValueRef value);   /* 0 for another type */
 
-/* The comparison of integers that decides a block's last instruction, or NULL. */
+/* The comparison of integers that decides a block's last instruction, or nullptr. */
 LLVMValueRef comparison_of(LLVMValueRef exit);
 
 /* Builds volatile inline assembly. */
@@ -57,7 +57,7 @@ LLVMValueRef first_after_allocas(LLVMValueRef function);
 
 unsigned attribute_kind(const char *name);
 unsigned argument_alignment(LLVMValueRef call, unsigned argument);
-const char *string_attribute(LLVMValueRef function, const char *key); /* or NULL */
+const char *string_attribute(LLVMValueRef function, const char *key); /* or nullptr */
 void set_string_attribute(LLVMValueRef function, const char *key, const char *value);
 
 LLVMModuleRef parse_bitcode(bytes bitcode);

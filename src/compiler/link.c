@@ -21,22 +21,22 @@ static const char *compile_to_temporary(const command_line *line, const argument
     const char *const slash = strrchr(source->word, '/');
     const char *const object =
         temporary(text("%.200s.o", without_extension(slash ? slash + 1 : source->word)));
-    strings extra = {0};
-    add(&extra, "-c", NULL);
+    strings extra = {};
+    add(&extra, "-c", nullptr);
     if (!find_option(line, "-dumpdir"))
-        add(&extra, "-dumpdir", text("%s-", output), NULL);
+        add(&extra, "-dumpdir", text("%s-", output), nullptr);
     if (find_option(line, "-MD -MMD") && !find_option(line, "-MF*"))
-        add(&extra, "-MF", text("%s.d", without_extension(output)), NULL);
+        add(&extra, "-MF", text("%s.d", without_extension(output)), nullptr);
     if (find_option(line, "-MD -MMD") && !find_option(line, "-MT* -MQ*"))
-        add(&extra, "-MQ", output, NULL);
+        add(&extra, "-MQ", output, nullptr);
     compile_input(line, source, object, &extra);
     return object;
 }
 
 static strings link_command(const command_line *line, const char *output) {
-    strings command = {0};
+    strings command = {};
     add(&command, installed()->clang, "-Qunused-arguments", "-I", installed()->include_directory,
-        NULL);
+        nullptr);
     for (size_t k = 0; k < line->arguments.count; k++) {
         const argument *const a = &line->arguments.items[k];
         if (a->is_c)
@@ -52,12 +52,12 @@ static void add_runtime(const command_line *line, strings *command) {
     const char *const directory = installed()->library_directory;
     if (!line->is_runtime)
         add(command, "-L", directory, "-Wl,--push-state,--as-needed", "-lteff", "-Wl,--pop-state",
-            "-Xlinker", "-rpath", "-Xlinker", directory, NULL);
+            "-Xlinker", "-rpath", "-Xlinker", directory, nullptr);
 }
 
 /* The dependency file is the first link's to write: the second has temporary names in it. */
 static strings second_link(const strings *objects) {
-    strings command = {0};
+    strings command = {};
     for (size_t k = 0; k < objects->count; k++) {
         if (k + 1 < objects->count && equal(objects->items[k], "-Xlinker") &&
             starts_with(objects->items[k + 1], "--dependency-file="))
@@ -71,7 +71,7 @@ static strings second_link(const strings *objects) {
 static void add_image(const command_line *line, units from, const char *name, strings *command) {
     const char *const level = find_option(line, "-O*");
     const device_code code =
-        make_device_code(from, !line->check                                         ? NULL
+        make_device_code(from, !line->check                                         ? nullptr
                                : level && !equal(level, "-O0") && !line->is_runtime ? "-O1"
                                                                                     : "-O0");
     for (size_t k = 0; line->keep_ptx && k < ARCHITECTURES; k++)
@@ -79,7 +79,7 @@ static void add_image(const command_line *line, units from, const char *name, st
             write_file(text("%s.sm_%d.ptx", name, architectures[k]), code.ptx[k]);
     add_argument(command, &(argument){.word = compile_image(&code, line->is_runtime, line->check),
                                       .is_input = true});
-    add(command, code.check_object, NULL);
+    add(command, code.check_object, nullptr);
 }
 
 /* The driver compiles a whole image at its first launch, and a program uses few of the library's.
@@ -95,31 +95,31 @@ void link_program(const command_line *line) {
     const char *const output = line->output ? line->output : "a.out";
     strings objects = link_command(line, output);
     if (find_option(line, "-r") && !line->is_runtime) { /* a partial link passes the bitcode on */
-        add(&objects, "-o", output, NULL);
+        add(&objects, "-o", output, nullptr);
         run_or_exit(&objects);
         return;
     }
     struct stat existing;
     const char *const first_output =
         !stat(output, &existing) && !S_ISREG(existing.st_mode) ? temporary("first") : output;
-    strings first = {0};
+    strings first = {};
     add_all(&first, &objects);
     add_runtime(line, &first);
-    add(&first, "-o", first_output, NULL);
+    add(&first, "-o", first_output, nullptr);
     run_quietly_or_exit(&first);
     remove_unless_finished(first_output);
 
     const char *const second_output = temporary("linked");
-    strings second = second_link(&objects), strip = {0};
+    strings second = second_link(&objects), strip = {};
     const units all = unpack_units(first_output);
     if (line->is_runtime)
         add_image_of_each(line, all, output, &second);
     else
         add_image(line, all, output, &second);
     add_runtime(line, &second);
-    add(&second, "-o", second_output, NULL);
+    add(&second, "-o", second_output, nullptr);
     run_or_exit(&second);
-    add(&strip, "objcopy", "--remove-section", UNIT_SECTION, second_output, output, NULL);
+    add(&strip, "objcopy", "--remove-section", UNIT_SECTION, second_output, output, nullptr);
     run_or_exit(&strip);
-    remove_unless_finished(NULL);
+    remove_unless_finished(nullptr);
 }

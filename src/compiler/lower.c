@@ -9,11 +9,11 @@ static const char library_math[] =
     "sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 exp10 log log2 log10 pow ldexp round "
     "roundeven lround llround lrint llrint";
 
-/* NULL for a type that the device library does not cover. The audit then reports it. */
+/* nullptr for a type that the device library does not cover. The audit then reports it. */
 static const char *math_suffix(LLVMTypeRef type) {
     return LLVMGetTypeKind(type) == LLVMDoubleTypeKind  ? ""
            : LLVMGetTypeKind(type) == LLVMFloatTypeKind ? "f"
-                                                        : NULL;
+                                                        : nullptr;
 }
 
 LLVMValueRef entry_alloca(LLVMValueRef instruction, LLVMTypeRef type) {
@@ -49,7 +49,7 @@ static void lower_pair(LLVMValueRef call, const char *name, bool returns_first) 
 static void lower_intrinsic(LLVMValueRef call, const char *intrinsic) {
     const char *const name = text("%.*s", (int)strcspn(intrinsic, "."), intrinsic);
     const unsigned count = LLVMGetNumArgOperands(call);
-    const char *const suffix = count ? math_suffix(LLVMTypeOf(LLVMGetOperand(call, 0))) : NULL;
+    const char *const suffix = count ? math_suffix(LLVMTypeOf(LLVMGetOperand(call, 0))) : nullptr;
     if (matches(name, "prefetch clear_cache fake"))
         LLVMInstructionEraseFromParent(call);
     else if (suffix && matches(name, library_math))
@@ -68,7 +68,7 @@ static void lower_conversion(LLVMValueRef cast, const char *sign) {
     LLVMTypeRef to = LLVMTypeOf(cast);
     const char *const suffix = is_int128(to)                 ? math_suffix(LLVMTypeOf(from))
                                : is_int128(LLVMTypeOf(from)) ? math_suffix(to)
-                                                             : NULL;
+                                                             : nullptr;
     if (!suffix)
         return;
     LLVMValueRef slot = entry_alloca(cast, LLVMInt128TypeInContext(context()));

@@ -6,7 +6,7 @@ static void fence_before(LLVMValueRef instruction, LLVMAtomicOrdering ordering) 
     const char *const name = ordering == LLVMAtomicOrderingSequentiallyConsistent
                                  ? "teff_gpu_fence_sequential"
                                  : "teff_gpu_fence";
-    build_call(builder_before(instruction), name, LLVMVoidTypeInContext(context()), NULL, 0);
+    build_call(builder_before(instruction), name, LLVMVoidTypeInContext(context()), nullptr, 0);
 }
 
 static LLVMAtomicOrdering ordering_of(LLVMValueRef i) {

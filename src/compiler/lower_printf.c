@@ -8,15 +8,15 @@ enum { MOST_ARGUMENTS = 32 }; /* after the format; the driver prints the rest un
 static const char *constant_string(LLVMValueRef value) {
     LLVMValueRef contents = LLVMIsAGlobalVariable(value) && LLVMIsGlobalConstant(value)
                                 ? LLVMGetInitializer(value)
-                                : NULL;
+                                : nullptr;
     if (!contents || !LLVMIsAConstantDataArray(contents) || !LLVMIsConstantString(contents))
-        return NULL;
+        return nullptr;
     size_t length;
     const char *const string = LLVMGetAsString(contents, &length);
     return text("%.*s", (int)length, string);
 }
 
-/* Spells z, j and t as l, which has their width. NULL if a conversion has no equivalent. */
+/* Spells z, j and t as l, which has their width. nullptr if a conversion has no equivalent. */
 static const char *translate(const char *format) {
     char *const result = text("%s", format);
     for (char *c = strchr(result, '%'); c; c = strchr(c + 1, '%')) {
@@ -24,10 +24,10 @@ static const char *translate(const char *format) {
         if (*c && strchr("zjt", *c))
             *c = 'l';
         if (starts_with(c, "hh") || starts_with(c, "ls") || starts_with(c, "lc"))
-            return NULL;
+            return nullptr;
         c += strspn(c, "hl");
         if (!*c || !strchr("%cdiouxXpeEfgGaAs", *c))
-            return NULL;
+            return nullptr;
     }
     return result;
 }
@@ -45,7 +45,7 @@ void lower_printf(LLVMValueRef call) {
     }
     LLVMValueRef format = LLVMGetOperand(call, 0);
     const char *const written = constant_string(format), *const translated =
-                                                             written ? translate(written) : NULL;
+                                                             written ? translate(written) : nullptr;
     if (written && !translated)
         return;
     LLVMTypeRef packed = LLVMStructTypeInContext(context(), types, count, false);

@@ -33,7 +33,7 @@ static void forward(const command_line *line) {
         if (line->arguments.items[k].is_input)
             add_argument(&command, &line->arguments.items[k]);
     if (line->output)
-        add(&command, "-o", line->output, NULL);
+        add(&command, "-o", line->output, nullptr);
     run_or_exit(&command);
 }
 
@@ -42,7 +42,7 @@ static void compile_inputs(const command_line *line) {
         die("-o names one file, but -c or -S was given %zu inputs", line->inputs);
     for (size_t k = 0; k < line->arguments.count; k++)
         if (line->arguments.items[k].is_input)
-            compile_input(line, &line->arguments.items[k], line->output, &(strings){0});
+            compile_input(line, &line->arguments.items[k], line->output, &(strings){});
 }
 
 int main(int argc, char **argv) {

@@ -7,7 +7,7 @@
 
 enum { DEEPEST = 16 };
 
-/* A value, as `common` plus an offset. The offset is NULL if nothing was split off. */
+/* A value, as `common` plus an offset. The offset is nullptr if nothing was split off. */
 typedef struct parts {
     LLVMValueRef common, offset;
 } parts;
@@ -31,7 +31,7 @@ static parts split_index(LLVMBuilderRef b, LLVMValueRef index, int depth) {
             return (parts){LLVMBuildMul(b, LLVMGetOperand(sum, 0), stride, ""),
                            LLVMBuildMul(b, LLVMGetOperand(sum, 1), stride, "")};
     }
-    return (parts){index, NULL};
+    return (parts){index, nullptr};
 }
 
 /* The offset is in bytes. */
@@ -39,11 +39,11 @@ static parts split_address(LLVMBuilderRef b, LLVMValueRef address, int depth) {
     LLVMTypeRef wide = LLVMInt64TypeInContext(context());
     if (depth == DEEPEST || !LLVMIsAGetElementPtrInst(address) ||
         LLVMGetNumOperands(address) != 2 || LLVMTypeOf(LLVMGetOperand(address, 1)) != wide)
-        return (parts){address, NULL};
+        return (parts){address, nullptr};
     const parts base = split_address(b, LLVMGetOperand(address, 0), depth + 1);
     parts index = split_index(b, LLVMGetOperand(address, 1), depth);
     if (!base.offset && !index.offset)
-        return (parts){address, NULL};
+        return (parts){address, nullptr};
     LLVMTypeRef element = LLVMGetGEPSourceElementType(address);
     LLVMModuleRef module =
         LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInstructionParent(address)));
@@ -63,7 +63,7 @@ static bool split_access(LLVMValueRef access, unsigned operand) {
         LLVMSetOperand(
             access, operand,
             LLVMBuildGEP2(b, LLVMInt8TypeInContext(context()), p.common, &p.offset, 1, ""));
-    return p.offset != NULL;
+    return p.offset != nullptr;
 }
 
 void share_addresses(LLVMModuleRef module, LLVMTargetMachineRef machine) {
@@ -74,7 +74,7 @@ void share_addresses(LLVMModuleRef module, LLVMTargetMachineRef machine) {
         for (size_t k = 0; k < instructions.count; k++) {
             LLVMValueRef i = instructions.items[k];
             if (LLVMIsALoadInst(i) || LLVMIsAStoreInst(i))
-                changed |= split_access(i, LLVMIsAStoreInst(i) != NULL);
+                changed |= split_access(i, LLVMIsAStoreInst(i) != nullptr);
         }
     }
     if (changed)

@@ -85,7 +85,7 @@ static void settle_functions(LLVMModuleRef module) {
     const values functions = functions_of(module);
     for (size_t k = 0; k < functions.count; k++) {
         LLVMValueRef f = functions.items[k];
-        LLVMSetComdat(f, NULL);
+        LLVMSetComdat(f, nullptr);
         if (is_replaceable(f))
             redeclare(module, f, "");
         else if (LLVMGetLinkage(f) == LLVMAvailableExternallyLinkage)
@@ -103,7 +103,7 @@ static void settle_variables(LLVMModuleRef module) {
             continue;
         const char *const section = LLVMGetSection(v);
         if (is_local(v) && !LLVMIsThreadLocal(v) && !(section && *section) &&
-            !LLVMIsGlobalConstant(v) && is_only_read(v, &(values){0}))
+            !LLVMIsGlobalConstant(v) && is_only_read(v, &(values){}))
             LLVMSetGlobalConstant(v, true);
         if (LLVMIsGlobalConstant(v) && !is_replaceable(v)) {
             LLVMSetSection(v, "");
@@ -113,8 +113,8 @@ static void settle_variables(LLVMModuleRef module) {
         /* A static must not be mistaken for another file's variable of the same name. */
         if (is_local(v))
             rename_value(v, text("%s%s", name_of(v), WITHHELD_SUFFIX));
-        LLVMSetInitializer(v, NULL);
-        LLVMSetComdat(v, NULL);
+        LLVMSetInitializer(v, nullptr);
+        LLVMSetComdat(v, nullptr);
         LLVMSetLinkage(v, LLVMExternalLinkage);
     }
     for (size_t k = 0; k < variables.count; k++)
@@ -183,8 +183,8 @@ bool prepare_unit(LLVMModuleRef module) {
     const bool has_kernels = mark_entries(module);
     LLVMSetModuleInlineAsm2(module, "", 0);
     settle_functions(module);
-    run_passes(module, "function(sroa<preserve-cfg>)", NULL);
+    run_passes(module, "function(sroa<preserve-cfg>)", nullptr);
     settle_variables(module);
-    run_passes(module, "globaldce", NULL);
+    run_passes(module, "globaldce", nullptr);
     return has_kernels;
 }

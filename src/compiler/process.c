@@ -25,7 +25,7 @@ static void clean_up(void) {
     const int folder = directory ? open(directory, O_RDONLY | O_DIRECTORY) : -1;
     if (folder < 0)
         return;
-    _Alignas(struct dirent64) char entries[4096];
+    alignas(struct dirent64) char entries[4096];
     for (ssize_t length; (length = getdents64(folder, entries, sizeof entries)) > 0;)
         for (const char *at = entries; at < entries + length;) {
             const struct dirent64 *const entry = (const void *)at;
@@ -38,7 +38,7 @@ static void clean_up(void) {
 
 static void on_signal(int number) {
     if (child > 0 && !kill(child, SIGTERM))
-        waitpid(child, NULL, 0);
+        waitpid(child, nullptr, 0);
     clean_up();
     raise(number);
 }
@@ -48,10 +48,10 @@ static void prepare_to_clean_up(void) {
     atexit(clean_up);
     for (size_t k = 0; k < LENGTH(fatal); k++) {
         struct sigaction before;
-        if (!sigaction(fatal[k], NULL, &before) && before.sa_handler != SIG_IGN)
+        if (!sigaction(fatal[k], nullptr, &before) && before.sa_handler != SIG_IGN)
             sigaction(fatal[k],
                       &(struct sigaction){.sa_handler = on_signal, .sa_flags = (int)SA_RESETHAND},
-                      NULL);
+                      nullptr);
     }
 }
 
@@ -98,7 +98,7 @@ static char *const *argument_vector(const strings *command) {
         write_words(file, command, 1);
         finish_file(file, path);
         vector[1] = text("@%s", path);
-        vector[2] = NULL;
+        vector[2] = nullptr;
     }
     return vector;
 }
@@ -114,7 +114,7 @@ int run(const strings *command, const char *log) {
         posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     }
     pid_t started;
-    const int error = posix_spawnp(&started, command->items[0], &actions, NULL,
+    const int error = posix_spawnp(&started, command->items[0], &actions, nullptr,
                                    argument_vector(command), environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error)
@@ -131,7 +131,7 @@ int run(const strings *command, const char *log) {
 }
 
 void run_or_exit(const strings *command) {
-    const int status = run(command, NULL);
+    const int status = run(command, nullptr);
     if (status)
         exit(status);
 }

@@ -7,7 +7,7 @@
 /* A new path in a private directory, ending in `name`. */
 const char *temporary(const char *name);
 
-/* Removes the file if teffcc ends before this is called again, with NULL. */
+/* Removes the file if teffcc ends before this is called again, with nullptr. */
 void remove_unless_finished(const char *path);
 
 /* Returns the exit status. With a log, both output streams go to that file. */

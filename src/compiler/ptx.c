@@ -65,7 +65,7 @@ static void limit_registers(LLVMValueRef entry) {
 static void overlap_launches(LLVMValueRef entry) {
     build_assembly(builder_before(first_after_allocas(entry)),
                    TEFF_FROM_SM90 "griddepcontrol.launch_dependents; griddepcontrol.wait;",
-                   "~{memory}", LLVMVoidTypeInContext(context()), NULL, 0);
+                   "~{memory}", LLVMVoidTypeInContext(context()), nullptr, 0);
 }
 
 static void make_kernel(kernel *k, size_t number) {
@@ -127,7 +127,7 @@ static void check_complete(LLVMModuleRef module) {
 
 static bytes generate(LLVMModuleRef module, const kernels *list, int architecture) {
     LLVMValueRef query = LLVMGetNamedFunction(module, "teff_gpu_architecture");
-    const values calls = query ? users_of(query) : (values){0};
+    const values calls = query ? users_of(query) : (values){};
     for (size_t k = 0; k < calls.count; k++)
         replace_instruction(calls.items[k], LLVMConstInt(LLVMTypeOf(calls.items[k]),
                                                          (unsigned)architecture, false));
@@ -158,7 +158,7 @@ void emit_ptx(LLVMModuleRef module, device_code *code) {
     forget_host_everywhere(module);
     keep_only_kernels(module);
     LLVMValueRef globals = LLVMGetNamedGlobal(module, TEFF_GPU_GLOBALS);
-    code->needs_globals = globals != NULL;
+    code->needs_globals = globals != nullptr;
     if (globals) {
         LLVMSetLinkage(globals, LLVMExternalLinkage);
         LLVMSetGlobalConstant(globals, false);

@@ -5,7 +5,7 @@
 #include <llvm-c/Target.h>
 #include <string.h>
 
-static const verdict safe = {0};
+static const verdict safe = {};
 
 static const char safe_intrinsics[] =
     "abs annotation.* assume bitreverse bswap ceil copysign ctlz ctpop cttz dbg expect "
@@ -142,7 +142,7 @@ static LLVMTypeRef atomic_type(LLVMValueRef i) {
     if ((LLVMIsALoadInst(i) || LLVMIsAStoreInst(i)) &&
         LLVMGetOrdering(i) != LLVMAtomicOrderingNotAtomic)
         return LLVMTypeOf(LLVMIsALoadInst(i) ? i : LLVMGetOperand(i, 0));
-    return NULL;
+    return nullptr;
 }
 
 verdict judge_instruction(LLVMValueRef i, LLVMTargetDataRef host, LLVMTargetDataRef gpu) {
@@ -157,7 +157,8 @@ verdict judge_instruction(LLVMValueRef i, LLVMTargetDataRef host, LLVMTargetData
         return (verdict){"uses long double or another floating type wider than double",
                          "use double, and drop any L from constants"};
     if (atomic_type(i) && LLVMABISizeOfType(host, atomic_type(i)) > 8)
-        return (verdict){"uses a C11 atomic of more than 8 bytes", remedy_for("__atomic_", NULL)};
+        return (verdict){"uses a C11 atomic of more than 8 bytes",
+                         remedy_for("__atomic_", nullptr)};
     switch (LLVMGetInstructionOpcode(i)) {
     case LLVMCall: return judge_call(i);
     case LLVMIndirectBr: return (verdict){"uses a computed goto", "use a switch"};

@@ -3,7 +3,7 @@
 
 #include "compiler/ir.h"
 
-/* `problem` completes "the kernel ...", and is NULL if there is none. */
+/* `problem` completes "the kernel ...", and is nullptr if there is none. */
 typedef struct verdict {
     const char *problem, *remedy;
 } verdict;

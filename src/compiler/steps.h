@@ -3,8 +3,8 @@
 
 #include "compiler/command.h"
 
-/* Compiles one input to `output`, or to clang's default name for NULL. The object of a C file also
- * carries the file's bitcode. `extra` are more options for the host compilation. */
+/* Compiles one input to `output`, or to clang's default name for nullptr. The object of a C file
+ * also carries the file's bitcode. `extra` are more options for the host compilation. */
 void compile_input(const command_line *line, const argument *input, const char *output,
                    const strings *extra);
 

@@ -18,7 +18,7 @@ void die(const char *format, ...) {
 
 void *allocate(size_t size) {
     typedef struct block {
-        _Alignas(max_align_t) struct block *previous;
+        alignas(max_align_t) struct block *previous;
     } block;
     static block *latest;
     block *const fresh = calloc(1, sizeof *fresh + size);
@@ -40,7 +40,7 @@ void *with_room(void *items, size_t count, size_t item_size) {
 char *text(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    const size_t size = (size_t)vsnprintf(nullptr, 0, format, arguments) + 1;
     va_end(arguments);
     char *const result = allocate(size);
     va_start(arguments, format);
@@ -84,7 +84,7 @@ void add_all(strings *list, const strings *more) {
 }
 
 bytes read_stream(FILE *stream, const char *name) {
-    char *contents = NULL;
+    char *contents = nullptr;
     size_t length = 0;
     for (size_t capacity = 1 << 16; !contents || !feof(stream); capacity *= 4) {
         char *const larger = allocate(capacity + 1);

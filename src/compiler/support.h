@@ -2,13 +2,12 @@
  * the run with a message. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
-__attribute__((noreturn, format(printf, 1, 2))) void die(const char *format, ...);
+[[noreturn, gnu::format(printf, 1, 2)]] void die(const char *format, ...);
 
 /* Zeroed. */
 __attribute__((returns_nonnull)) void *allocate(size_t size);
@@ -17,9 +16,9 @@ __attribute__((returns_nonnull)) void *allocate(size_t size);
 __attribute__((returns_nonnull)) void *with_room(void *items, size_t count, size_t item_size);
 
 /* Appends to any struct that has `items` and `count`. */
-#define APPEND(list, ...)                                                                       \
-    ((list)->items = (__typeof__((list)->items))with_room((void *)(list)->items, (list)->count, \
-                                                          sizeof *(list)->items),               \
+#define APPEND(list, ...)                                                                   \
+    ((list)->items = (typeof((list)->items))with_room((void *)(list)->items, (list)->count, \
+                                                      sizeof *(list)->items),               \
      (list)->items[(list)->count++] = (__VA_ARGS__))
 
 __attribute__((format(printf, 1, 2), returns_nonnull)) char *text(const char *format, ...);
@@ -36,7 +35,7 @@ typedef struct strings {
     size_t count;
 } strings;
 
-/* Appends up to a NULL. */
+/* Appends up to a nullptr. */
 __attribute__((sentinel)) void add(strings *list, ...);
 void add_all(strings *list, const strings *more);
 

@@ -11,7 +11,7 @@ static LLVMValueRef exit_of(LLVMValueRef block) {
 
 /* A block and those that can follow it, without passing `wall`. */
 static values blocks_from(LLVMValueRef block, LLVMValueRef wall) {
-    values reached = {0};
+    values reached = {};
     APPEND(&reached, block);
     for (size_t k = 0; k < reached.count; k++) {
         LLVMValueRef exit = exit_of(reached.items[k]);
@@ -43,12 +43,12 @@ static double turns_of(LLVMValueRef block) {
  */
 double likely_turns(LLVMValueRef instruction) {
     LLVMValueRef own = LLVMBasicBlockAsValue(LLVMGetInstructionParent(instruction));
-    const values later = blocks_from(own, NULL);
+    const values later = blocks_from(own, nullptr);
     double turns = 1;
     for (size_t k = 1; k < later.count; k++) {
         LLVMValueRef head = later.items[k];
         const values body =
-            turns_of(head) > 1 ? blocks_from(successor(exit_of(head), 0), head) : (values){0};
+            turns_of(head) > 1 ? blocks_from(successor(exit_of(head), 0), head) : (values){};
         turns *= contains(&body, own) ? turns_of(head) : 1;
     }
     return turns;

@@ -32,7 +32,7 @@ static bytes list_exports(LLVMModuleRef module) {
     struct {
         char *items;
         size_t count;
-    } list = {0};
+    } list = {};
     const values symbols = symbols_of(module);
     for (size_t k = 0; k < symbols.count; k++)
         if (!LLVMIsDeclaration(symbols.items[k]) && !is_local(symbols.items[k]))
@@ -83,13 +83,13 @@ const char *pack_unit(const char *bitcode_path, const char *carrier_path) {
 
 static bytes find_section(const char *path) {
     LLVMMemoryBufferRef buffer;
-    char *error = NULL;
+    char *error = nullptr;
     LLVMBinaryRef binary = LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &error)
-                               ? NULL
+                               ? nullptr
                                : LLVMCreateBinary(buffer, context(), &error);
     if (!binary)
         die("cannot read '%s': %s", path, error);
-    bytes found = {0};
+    bytes found = {};
     LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(binary);
     for (; section && !LLVMObjectFileIsSectionIteratorAtEnd(binary, section);
          LLVMMoveToNextSection(section)) {
@@ -105,10 +105,10 @@ static bytes find_section(const char *path) {
 }
 
 units unpack_units(const char *linked_path) {
-    units found = {0};
+    units found = {};
     const bytes section = find_section(linked_path);
     for (size_t at = 0; at < section.length;) {
-        header h = {0};
+        header h = {};
         const size_t left = section.length - at;
         memcpy(&h, section.start + at, left < sizeof h ? left : sizeof h);
         if (memcmp(h.maker, maker, sizeof maker) != 0 && starts_with(h.maker, "teffcc "))

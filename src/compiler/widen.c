@@ -38,7 +38,7 @@ void widen_copies(LLVMModuleRef module) {
         const char *const name = name_of(functions.items[f]);
         const values calls = matches(name, "llvm.memcpy.p* llvm.memset.p*")
                                  ? users_of(functions.items[f])
-                                 : (values){0};
+                                 : (values){};
         for (size_t k = 0; k < calls.count; k++)
             split(calls.items[k], starts_with(name, "llvm.memset"));
     }

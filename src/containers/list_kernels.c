@@ -2,6 +2,7 @@
 #include "algorithms/array.h"
 #include "core/arithmetic.h"
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <string.h>
 #include <teff/list.h>
 
@@ -10,7 +11,7 @@ enum { HEADER_BYTES = 128 };
 static int64_t *counter_of(const teff_view *room) { return (int64_t *)(room->data - HEADER_BYTES); }
 
 static void store(void *list, const teff_view *room) {
-    const int64_t *const counter = room->data ? counter_of(room) : NULL;
+    const int64_t *const counter = room->data ? counter_of(room) : nullptr;
     memcpy((char *)teff_view_restore_(list, 1, *room) + teff_view_bytes_(1), (const void *)&counter,
            sizeof counter);
 }
@@ -19,18 +20,18 @@ static void store(void *list, const teff_view *room) {
 static teff_view new_room(teff_space space, const char *label, int64_t capacity,
                           const teff_view *old, int64_t length) {
     int64_t bytes;
-    if (capacity < 0 || __builtin_mul_overflow(capacity, old->element_size, &bytes) ||
-        __builtin_add_overflow(bytes, HEADER_BYTES + 1, &bytes)) {
+    if (capacity < 0 || ckd_mul(&bytes, capacity, old->element_size) ||
+        ckd_add(&bytes, bytes, HEADER_BYTES + 1)) {
         teff_fail(TEFF_ERROR_ARGUMENT,
                   "the capacity of '%s', %" PRId64 ", is negative or overflows a size",
                   teff_label_or_default(label), capacity);
-        return (teff_view){.data = NULL};
+        return (teff_view){.data = nullptr};
     }
     TEFF_SCOPED teff_view room = teff_view_create(
         space, 1, 1, &bytes, &(teff_view_options){.label = label, .uninitialized = true});
     if (!room.data || teff_copy(space, room.data, &length, sizeof length) ||
         teff_copy(space, room.data + HEADER_BYTES, old->data, (size_t)length * old->element_size))
-        return (teff_view){.data = NULL};
+        return (teff_view){.data = nullptr};
     room.data += HEADER_BYTES;
     room.dim[0].extent = capacity;
     room.element_size = old->element_size;
@@ -64,7 +65,7 @@ teff_view teff_list_filled(const void *list, size_t element_size) {
     const teff_view room = teff_view_erase_(list, 1, element_size);
     int64_t wanted;
     return read_counter("teff_list_items", &room, &wanted)
-               ? (teff_view){.data = NULL}
+               ? (teff_view){.data = nullptr}
                : teff_array_part(&room, 0, min64(wanted, teff_length(&room)), 1);
 }
 

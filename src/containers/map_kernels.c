@@ -37,7 +37,7 @@ teff_view teff_table_create(teff_space space, const char *label, int64_t capacit
                             size_t slot_size) {
     int64_t extent;
     return extent_for(label, capacity, slot_size, &extent)
-               ? (teff_view){.data = NULL}
+               ? (teff_view){.data = nullptr}
                : teff_view_create(space, 1, slot_size, &extent,
                                   &(teff_view_options){.label = label});
 }

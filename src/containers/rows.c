@@ -1,6 +1,7 @@
 #include "algorithms/array.h"
 #include "core/graph.h"
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <teff/rows.h>
 
 teff_status teff_rows_build(const char *name, teff_range range, teff_int64_1d *start, void *entries,
@@ -8,8 +9,7 @@ teff_status teff_rows_build(const char *name, teff_range range, teff_int64_1d *s
     TEFF_TRY(teff_space_check(range.space, name));
     TEFF_TRY(teff_graph_refuse_wait(range.space, name));
     int64_t rows, total, first_changed;
-    if (range.end < range.begin || __builtin_sub_overflow(range.end, range.begin, &rows) ||
-        rows == INT64_MAX)
+    if (range.end < range.begin || ckd_sub(&rows, range.end, range.begin) || rows == INT64_MAX)
         return teff_fail(TEFF_ERROR_ARGUMENT,
                          "%s: the range [%" PRId64 ", %" PRId64
                          ") ends before it begins, or is too long",
@@ -19,7 +19,7 @@ teff_status teff_rows_build(const char *name, teff_range range, teff_int64_1d *s
         teff_view_new(teff_int64_1d, range.space, name, (rows + 1), .begin = {range.begin});
     if (!starts.data)
         return teff_last_failure();
-    TEFF_TRY(run(&(teff_rows_job){range, starts, NULL, NULL}, context));
+    TEFF_TRY(run(&(teff_rows_job){range, starts, nullptr, nullptr}, context));
     TEFF_TRY(teff_exclusive_scan(starts, starts));
     TEFF_TRY(teff_array_read(range.space, starts.data + rows, sizeof total, &total));
     TEFF_SCOPED const teff_view filled =

@@ -1,7 +1,6 @@
 /* Integer helpers for sizes and counts. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

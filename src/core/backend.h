@@ -14,7 +14,7 @@ typedef struct teff_job {
     const void *args;
     int64_t count; /* iterations in all */
     int64_t chunk;
-    void *result;       /* NULL if none is wanted */
+    void *result;       /* nullptr if none is wanted */
     int64_t length;     /* elements in a value */
     size_t value_bytes; /* of all those elements */
     bool result_in_space, column_major;
@@ -57,7 +57,7 @@ typedef struct teff_backend {
     teff_status (*copy)(teff_space space, void *to, const void *from, size_t bytes, bool wait);
     teff_status (*launch)(teff_space space, const teff_job *job);
     teff_status (*fence)(teff_space space);
-    /* The rest may be NULL. `how` is a teff_part, and `other` has the same back end. */
+    /* The rest may be nullptr. `how` is a teff_part, and `other` has the same back end. */
     teff_status (*split)(teff_space instance, teff_space parent, const void *how);
     teff_status (*follow)(teff_space waiter, teff_space other);
     teff_status (*build_graph)(struct teff_graph *graph);
@@ -67,7 +67,7 @@ typedef struct teff_backend {
 
 struct teff_instance {
     const teff_backend *backend;
-    void *state; /* NULL unless open */
+    void *state; /* nullptr unless open */
     int concurrency;
     int device;      /* a GPU's number */
     unsigned number; /* 0 for a root, and different for each instance */
@@ -103,7 +103,7 @@ teff_space teff_instance_create(teff_space parent,
                                                     const void *how),
                                 const void *how);
 
-/* Waits for the instances of one root, or of all for NULL. */
+/* Waits for the instances of one root, or of all for nullptr. */
 teff_status teff_instances_fence(const struct teff_instance *root);
 
 /* Whether teffcc linked GPU code into the program. */

@@ -7,7 +7,7 @@
 static teff_error_handler *installed;
 static void *installed_context;
 
-static __thread teff_status last_failure;
+static thread_local teff_status last_failure;
 
 teff_status teff_last_failure(void) { return last_failure; }
 

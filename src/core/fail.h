@@ -16,7 +16,7 @@ static inline teff_status teff_failure(teff_status status) {
     return status ? status : TEFF_ERROR_STATE;
 }
 
-/* The status of this thread's latest failure, for a call that could only return NULL. */
+/* The status of this thread's latest failure, for a call that could only return nullptr. */
 TEFF_API teff_status teff_last_failure(void);
 
 static inline const char *teff_label_or_default(const char *label) {

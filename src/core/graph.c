@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-__thread teff_graph *teff_recording;
+thread_local teff_graph *teff_recording;
 
 static teff_status out_of_memory(void) {
     return teff_fail(TEFF_ERROR_MEMORY, "cannot record a graph: out of host memory");
@@ -30,10 +30,10 @@ static teff_status check_recording(const teff_graph *graph, const char *caller) 
 
 teff_graph *teff_graph_begin(teff_space space) {
     if (teff_space_check(space, __func__))
-        return NULL;
+        return nullptr;
     if (teff_recording) {
         teff_fail(TEFF_ERROR_STATE, "teff_graph_begin: this thread is already recording a graph");
-        return NULL;
+        return nullptr;
     }
     if (!(teff_recording = calloc(1, sizeof *teff_recording)))
         out_of_memory();
@@ -64,7 +64,7 @@ teff_status teff_graph_depend(teff_graph *graph, int count, const teff_node *nod
         distinct += same == distinct;
     }
     free(graph->pending.after);
-    graph->pending = (teff_graph_node){NULL, after, distinct};
+    graph->pending = (teff_graph_node){nullptr, after, distinct};
     return TEFF_OK;
 }
 
@@ -91,7 +91,7 @@ teff_status teff_graph_record(teff_task *task) {
     }
     graph->pending.task = task;
     graph->nodes[graph->count++] = graph->pending;
-    graph->pending = (teff_graph_node){0};
+    graph->pending = (teff_graph_node){};
     return TEFF_OK;
 }
 
@@ -130,7 +130,7 @@ static teff_status choose_order(teff_graph *graph) {
 
 teff_status teff_graph_end(teff_graph *graph) {
     TEFF_TRY(check_recording(graph, __func__));
-    teff_recording = NULL;
+    teff_recording = nullptr;
     TEFF_TRY(teff_space_check(graph->space, __func__));
     return graph->space->backend->build_graph ? graph->space->backend->build_graph(graph)
                                               : choose_order(graph);
@@ -152,7 +152,7 @@ teff_status teff_graph_launch(teff_graph *graph) {
     if (!graph || (!graph->order && !graph->built))
         return teff_fail(TEFF_ERROR_STATE,
                          "teff_graph_launch: the graph has not been through teff_graph_end");
-    teff_space space = graph->lifetime == teff_lifetime() ? graph->space : NULL;
+    teff_space space = graph->lifetime == teff_lifetime() ? graph->space : nullptr;
     if (!space)
         return teff_fail(TEFF_ERROR_STATE,
                          "teff_graph_launch: the graph is from before teff_finalize");
@@ -168,14 +168,14 @@ void teff_graph_free(teff_graph *graph) {
     if (!graph)
         return;
     if (teff_recording == graph)
-        teff_recording = NULL;
+        teff_recording = nullptr;
     const bool is_open = graph->lifetime == teff_lifetime();
     if (graph->built && is_open)
         graph->root->backend->free_graph(graph);
     free(graph->built);
     for (kept *next; graph->kept; graph->kept = next) {
         next = graph->kept->next;
-        graph->kept->dispose(graph->kept->pointer, is_open ? graph->kept->context : NULL);
+        graph->kept->dispose(graph->kept->pointer, is_open ? graph->kept->context : nullptr);
         free(graph->kept);
     }
     for (int k = 0; k < graph->count; k++) {

@@ -22,18 +22,18 @@ struct teff_graph {
     void *built; /* the back end's, from malloc */
 };
 
-/* The graph that this thread is recording, or NULL. */
-extern __thread teff_graph *teff_recording __attribute__((tls_model("initial-exec")));
+/* The graph that this thread is recording, or nullptr. */
+extern thread_local teff_graph *teff_recording __attribute__((tls_model("initial-exec")));
 
 static inline bool teff_is_recording(const struct teff_instance *space) {
     return teff_recording && teff_recording->space == space;
 }
 
-/* Takes over the task, which is NULL after a failure. */
+/* Takes over the task, which is nullptr after a failure. */
 teff_status teff_graph_record(teff_task *task);
 
 /* Puts off dispose(pointer, context) until the graph that is being recorded is freed. After
- * teff_finalize the context is NULL. */
+ * teff_finalize the context is nullptr. */
 teff_status teff_graph_keep(teff_deleter *dispose, void *pointer, void *context);
 /* Fails if `caller`, which waits, is called while recording. */
 teff_status teff_graph_refuse_wait(const struct teff_instance *space, const char *caller);

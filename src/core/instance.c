@@ -18,8 +18,8 @@ static unsigned made;
 static pthread_rwlock_t closing = PTHREAD_RWLOCK_INITIALIZER;
 
 static void put_away(teff_space instance) {
-    instance->state = NULL;
-    instance->next = NULL;
+    instance->state = nullptr;
+    instance->next = nullptr;
     *(closed_count++ ? &newest_closed->next : &oldest_closed) = instance;
     newest_closed = instance;
 }
@@ -38,7 +38,7 @@ teff_space teff_instance_create(teff_space parent,
     pthread_rwlock_unlock(&closing);
     if (!instance) {
         teff_fail(TEFF_ERROR_MEMORY, "cannot make an instance: out of host memory");
-        return NULL;
+        return nullptr;
     }
     *instance = (struct teff_instance){.backend = parent->backend,
                                        .device = parent->device,
@@ -56,7 +56,7 @@ teff_space teff_instance_create(teff_space parent,
         instances = instance;
     }
     pthread_rwlock_unlock(&closing);
-    return status ? NULL : instance;
+    return status ? nullptr : instance;
 }
 
 teff_status teff_space_split(teff_space space, int count, teff_space *parts) {
@@ -144,5 +144,5 @@ teff_status teff_space_wait(teff_space waiter, teff_space other) {
 }
 
 teff_team_limits teff_team_limits_of(teff_space space) {
-    return teff_space_check(space, __func__) ? (teff_team_limits){0} : space->limits;
+    return teff_space_check(space, __func__) ? (teff_team_limits){} : space->limits;
 }

@@ -4,10 +4,11 @@
 
 #include "tools/tools.h"
 #include <inttypes.h>
+#include <stdckdint.h>
 
 static teff_status set_bounds(teff_job *job, int level, int dimension, int64_t begin, int64_t end) {
     job->begin[level] = begin;
-    if (end >= begin && !__builtin_sub_overflow(end, begin, &job->extent[level]))
+    if (end >= begin && !ckd_sub(&job->extent[level], end, begin))
         return TEFF_OK;
     const char *const fault =
         end < begin ? "ends before it begins" : "has more than 2^63 - 1 indices";
@@ -24,7 +25,7 @@ static teff_status submit(teff_space space, teff_job *job, void *result, int64_t
     job->result = result;
     job->length = length;
     ptrdiff_t bytes;
-    if (length < 0 || __builtin_mul_overflow(length, loop->reducer.size, &bytes))
+    if (length < 0 || ckd_mul(&bytes, length, loop->reducer.size))
         return teff_fail(TEFF_ERROR_ARGUMENT,
                          "%s: the result's length, %" PRId64 ", is negative or overflows a size",
                          job->kernel->name, length);
@@ -32,7 +33,7 @@ static teff_status submit(teff_space space, teff_job *job, void *result, int64_t
     if (loop->pattern == TEFF_PATTERN_REDUCE && !result && length)
         return teff_fail(TEFF_ERROR_ARGUMENT, "%s: the result pointer is NULL", job->kernel->name);
     if (!length)
-        job->result = NULL;
+        job->result = nullptr;
     if (!teff_is_recording(space))
         return TEFF_OBSERVED(space->backend->launch(space, job),
                              .kind = (teff_event_kind)loop->pattern, .name = job->kernel->name,
@@ -83,7 +84,7 @@ teff_status teff_box_launch(const teff_kernel *kernel, const teff_box *box, cons
                              "%s: the tile's size in dimension %d, %" PRId64 ", is negative",
                              kernel->name, d, box->tile[d]);
         job.tile[level] = box->tile[d];
-        overflow |= __builtin_mul_overflow(job.count, job.extent[level], &job.count);
+        overflow |= ckd_mul(&job.count, job.count, job.extent[level]);
         empty |= job.extent[level] == 0;
     }
     if (overflow && !empty)

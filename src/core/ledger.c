@@ -33,7 +33,7 @@ static record *find(const void *address) {
     teff_allocation byte = {.bytes = 1};
     memcpy((void *)&byte.start, (const void *)&address, sizeof address);
     record *const *node = (record *const *)tfind(&byte, &tree, compare);
-    return node ? *node : NULL;
+    return node ? *node : nullptr;
 }
 
 static void describe(const record *r, teff_ledger_entry *entry) {
@@ -52,7 +52,7 @@ bool teff_ledger_add(const teff_allocation *allocation) {
     r->allocation = *allocation;
     r->allocation.label = memcpy(r->label, allocation->label, label_bytes);
     teff_ledger_lock();
-    const bool added = tsearch(r, &tree, compare) != NULL;
+    const bool added = tsearch(r, &tree, compare) != nullptr;
     teff_ledger_unlock();
     if (!added)
         free(r);
@@ -65,7 +65,7 @@ bool teff_ledger_find(const void *address, teff_ledger_entry *entry) {
     if (r)
         describe(r, entry);
     teff_ledger_unlock();
-    return r != NULL;
+    return r != nullptr;
 }
 
 static const record *find_freed(const void *address) {
@@ -75,7 +75,7 @@ static const record *find_freed(const void *address) {
                      (r->allocation.bytes ? r->allocation.bytes : 1))
             return r;
     }
-    return NULL;
+    return nullptr;
 }
 
 bool teff_ledger_recall(const void *address, teff_ledger_entry *entry) {
@@ -84,7 +84,7 @@ bool teff_ledger_recall(const void *address, teff_ledger_entry *entry) {
     if (r || (r = find_freed(address)))
         describe(r, entry);
     teff_ledger_unlock();
-    return r != NULL;
+    return r != nullptr;
 }
 
 const char *teff_label_of(const void *address) {
@@ -130,9 +130,9 @@ static void release_leaked(void *leaked) {
 
 void teff_ledger_close(void) {
     tdestroy(tree, release_leaked);
-    tree = NULL;
+    tree = nullptr;
     for (int k = 0; k < REMEMBERED; k++) {
         free(freed[k]);
-        freed[k] = NULL;
+        freed[k] = nullptr;
     }
 }

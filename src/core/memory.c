@@ -3,30 +3,31 @@
 #include "core/ledger.h"
 
 #include "tools/tools.h"
+#include <stdckdint.h>
 #include <teff/instance.h>
 
 void *teff_alloc_with(teff_space space, const char *label, size_t bytes,
                       teff_alloc_options options) {
     if (teff_space_check(space, "teff_alloc"))
-        return NULL;
+        return nullptr;
     teff_allocation allocation = {
-        NULL, bytes, space, options.memory, teff_label_or_default(label), options.unpooled};
+        nullptr, bytes, space, options.memory, teff_label_or_default(label), options.unpooled};
     if (bytes > PTRDIFF_MAX) {
         teff_fail(TEFF_ERROR_ARGUMENT,
                   "cannot allocate '%s': its size, %zu bytes, has overflowed or was negative (%td)",
                   allocation.label, bytes, (ptrdiff_t)bytes);
-        return NULL;
+        return nullptr;
     }
     if ((unsigned)options.memory > TEFF_MEMORY_MANAGED) {
         teff_fail(TEFF_ERROR_ARGUMENT, "cannot allocate '%s': %d is no teff_memory",
                   allocation.label, (int)options.memory);
-        return NULL;
+        return nullptr;
     }
     if (options.memory == TEFF_MEMORY_HOST && !space->backend->is_host)
         allocation.space = teff_host_space();
     if (!allocation.space ||
         allocation.space->backend->allocate(&allocation, !options.uninitialized))
-        return NULL;
+        return nullptr;
     /* Any instance may be the one to use it first. */
     if (__atomic_load_n(&allocation.space->root->instances, __ATOMIC_RELAXED) &&
         !allocation.space->backend->is_host)
@@ -39,20 +40,20 @@ void *teff_alloc_with(teff_space space, const char *label, size_t bytes,
     }
     allocation.space->backend->release(&allocation);
     teff_fail(TEFF_ERROR_MEMORY, "cannot allocate '%s': out of host memory", allocation.label);
-    return NULL;
+    return nullptr;
 }
 
 void *teff_alloc(teff_space space, const char *label, size_t bytes) {
-    return teff_alloc_with(space, label, bytes, (teff_alloc_options){0});
+    return teff_alloc_with(space, label, bytes, (teff_alloc_options){});
 }
 
 void *teff_alloc_array(teff_space space, const char *label, size_t count, size_t size) {
     size_t bytes;
-    if (!__builtin_mul_overflow(count, size, &bytes))
+    if (!ckd_mul(&bytes, count, size))
         return teff_alloc(space, label, bytes);
     teff_fail(TEFF_ERROR_ARGUMENT, "cannot allocate '%s': %td items of %zu bytes overflow a size",
               teff_label_or_default(label), (ptrdiff_t)count, size);
-    return NULL;
+    return nullptr;
 }
 
 static void free_later(void *pointer, void *space) {
@@ -73,7 +74,7 @@ teff_status teff_free(teff_space space, void *pointer) {
     }
     TEFF_TRY(teff_ledger_remove(__func__, pointer, &entry));
     teff_space owner = entry.allocation.space;
-    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): teff_space_check refuses NULL
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): teff_space_check refuses nullptr
     const teff_status waited = owner == space->root ? TEFF_OK : space->backend->fence(space);
     const teff_status others = teff_instances_fence(owner);
     const teff_status released = owner->backend->release(&entry.allocation);

@@ -30,7 +30,7 @@ static teff_owner create(control contents) {
 
 teff_owner teff_owner_adopt(teff_space space, void *memory) {
     const teff_owner owner =
-        memory ? create((control){1, memory, NULL, NULL, space->root, teff_lifetime()}) : 0;
+        memory ? create((control){1, memory, nullptr, nullptr, space->root, teff_lifetime()}) : 0;
     if (memory && !owner)
         teff_free(space, memory);
     return owner;
@@ -59,12 +59,13 @@ int64_t teff_owner_count(teff_owner owner) {
 }
 
 teff_shared teff_shared_make(void *pointer, teff_deleter *deleter, void *context) {
-    const teff_owner owner = pointer ? create((control){1, pointer, context, deleter, NULL, 0}) : 0;
-    return (teff_shared){owner ? pointer : NULL, owner};
+    const teff_owner owner =
+        pointer ? create((control){1, pointer, context, deleter, nullptr, 0}) : 0;
+    return (teff_shared){owner ? pointer : nullptr, owner};
 }
 
 teff_shared teff_shared_alloc(teff_space space, const char *label, size_t bytes) {
     void *const memory = teff_alloc(space, label, bytes);
     const teff_owner owner = teff_owner_adopt(space, memory);
-    return (teff_shared){owner ? memory : NULL, owner};
+    return (teff_shared){owner ? memory : nullptr, owner};
 }

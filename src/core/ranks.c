@@ -5,7 +5,7 @@
 
 static int number_in(const char *variable, int absent) {
     const char *const text = getenv(variable);
-    return text ? (int)clamp64(strtol(text, NULL, 10), 0, INT_MAX) : absent;
+    return text ? (int)clamp64(strtol(text, nullptr, 10), 0, INT_MAX) : absent;
 }
 
 /* Slurm lists the counts of all nodes, as in "2(x3),1". */

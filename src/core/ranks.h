@@ -2,8 +2,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
 typedef struct teff_ranks {
     int world;             /* this process's rank in the job, or -1 without a launcher */
     int local, locals;     /* its place among those on this machine, and how many they are */

@@ -53,7 +53,7 @@ static hook *last_hook;
 
 teff_status teff_at_finalize(void (*function)(void *context), void *context) {
     if (!teff_is_initialized())
-        return teff_space_refuse(NULL, __func__);
+        return teff_space_refuse(nullptr, __func__);
     hook *const h = malloc(sizeof *h);
     if (!h)
         return teff_fail(TEFF_ERROR_MEMORY, "teff_at_finalize: out of host memory");
@@ -66,7 +66,7 @@ teff_status teff_at_finalize(void (*function)(void *context), void *context) {
 
 teff_status teff_finalize(void) {
     if (!teff_is_initialized())
-        return teff_space_refuse(NULL, __func__);
+        return teff_space_refuse(nullptr, __func__);
     while (last_hook) {
         const hook h = *last_hook;
         free(last_hook);

@@ -122,7 +122,7 @@ static const setting known[] = {
 enum { SETTINGS = sizeof known / sizeof *known };
 
 const char *teff_settings_variable(int index) {
-    return index < SETTINGS ? known[index].variable : NULL;
+    return index < SETTINGS ? known[index].variable : nullptr;
 }
 
 static bool is_flag(const char *argument) {
@@ -162,7 +162,7 @@ static void remove_flags(int count, int *argc, char **argv) {
         else
             argv[kept++] = argv[k];
     if (kept < *argc) {
-        argv[kept] = NULL;
+        argv[kept] = nullptr;
         *argc = kept;
     }
 }
@@ -171,7 +171,7 @@ teff_status teff_settings_read(teff_settings *settings, int *argc, char **argv) 
     int count = 0; /* the arguments before "--" */
     while (argc && argv && count < *argc && strcmp(argv[count], "--") != 0)
         count++;
-    const char *value[SETTINGS] = {NULL};
+    const char *value[SETTINGS] = {nullptr};
     TEFF_TRY(find_values(count, argv, value));
     *settings = (teff_settings){.space = -1, .device = -1, .seed = 1};
     for (int s = 0; s < SETTINGS; s++) {

@@ -24,5 +24,5 @@ teff_status teff_settings_read(teff_settings *settings, int *argc, char **argv);
 /* Finds a space by name, whatever its case and surrounding blanks. `source` is for the message. */
 teff_status teff_settings_parse_space(const char *source, const char *text, int *index);
 
-/* The names of the environment variables, for index 0, 1, ...; NULL after the last. */
+/* The names of the environment variables, for index 0, 1, ...; nullptr after the last. */
 const char *teff_settings_variable(int index);

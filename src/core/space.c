@@ -67,7 +67,7 @@ static teff_space require(int index) {
         return space;
     teff_fail(TEFF_ERROR_UNAVAILABLE, "the space '%s' is not available: %s", space->backend->name,
               space->missing);
-    return NULL;
+    return nullptr;
 }
 
 int teff_default_index(void) {
@@ -77,11 +77,11 @@ int teff_default_index(void) {
 }
 
 teff_space teff_default_space(void) {
-    return check_initialized(__func__) ? NULL : require(teff_default_index());
+    return check_initialized(__func__) ? nullptr : require(teff_default_index());
 }
 
 teff_space teff_host_space(void) {
-    return check_initialized(__func__) ? NULL
+    return check_initialized(__func__) ? nullptr
                                        : require(teff_chosen.space == SERIAL ? SERIAL : THREADS);
 }
 
@@ -92,18 +92,18 @@ static teff_status find(const char *caller, const char *name, int *index) {
 
 teff_space teff_get_space(const char *name) {
     int index;
-    return find(__func__, name, &index) ? NULL : require(index);
+    return find(__func__, name, &index) ? nullptr : require(index);
 }
 
 const char *teff_space_missing(const char *name) {
     int index;
     if (find(__func__, name, &index))
         return "the request was invalid";
-    return try_open(&spaces[index]) == TEFF_OPENED ? NULL : spaces[index].missing;
+    return try_open(&spaces[index]) == TEFF_OPENED ? nullptr : spaces[index].missing;
 }
 
 const char *teff_known_space(int index) {
-    return index >= 0 && index < SPACES ? spaces[index].backend->name : NULL;
+    return index >= 0 && index < SPACES ? spaces[index].backend->name : nullptr;
 }
 
 const char *teff_space_name(teff_space space) {
@@ -129,11 +129,11 @@ void teff_space_free_tokens(teff_space space) {
     if (space->tokens)
         teff_tokens_free(space->tokens);
     free(space->tokens);
-    space->tokens = NULL;
+    space->tokens = nullptr;
 }
 
 teff_status teff_spaces_wait(void) {
-    teff_status first = teff_instances_fence(NULL);
+    teff_status first = teff_instances_fence(nullptr);
     for (int k = 0; k < SPACES; k++) {
         const bool is_open = __atomic_load_n(&spaces[k].tried, __ATOMIC_ACQUIRE) && spaces[k].state;
         const teff_status status = is_open ? spaces[k].backend->fence(&spaces[k]) : TEFF_OK;
@@ -143,7 +143,7 @@ teff_status teff_spaces_wait(void) {
 }
 
 teff_status teff_spaces_finish(void) {
-    teff_recording = NULL;
+    teff_recording = nullptr;
     const teff_status status = teff_spaces_wait();
     teff_instances_close();
     for (int k = 0; k < SPACES; k++)

@@ -5,10 +5,10 @@
 
 static teff_task *create(const teff_task *contents, size_t args_size) {
     void *memory;
-    if (!posix_memalign(&memory, _Alignof(teff_task), sizeof *contents + args_size))
+    if (!posix_memalign(&memory, alignof(teff_task), sizeof *contents + args_size))
         return memcpy(memory, contents, sizeof *contents);
     teff_fail(TEFF_ERROR_MEMORY, "cannot keep a launch or a copy for later: out of host memory");
-    return NULL;
+    return nullptr;
 }
 
 teff_task *teff_task_of_launch(const teff_job *job) {

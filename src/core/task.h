@@ -9,9 +9,9 @@ typedef struct teff_task {
     const void *from;
     size_t bytes;
     struct teff_task *next;
-    _Alignas(256) char args[];
+    alignas(256) char args[];
 } teff_task;
 
-/* Each reports a lack of memory and returns NULL. The caller frees the task. */
+/* Each reports a lack of memory and returns nullptr. The caller frees the task. */
 teff_task *teff_task_of_launch(const teff_job *job);
 teff_task *teff_task_of_copy(void *to, const void *from, size_t bytes);

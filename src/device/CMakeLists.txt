@@ -1,6 +1,6 @@
 # The device library is bitcode for the host's target, so that it agrees with users' code on every
 # type and calling convention. Only the primitives are compiled for the GPU's.
-set(flags -std=gnu11 -O2 -D_GNU_SOURCE -DTEFF_DEVICE_PASS "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/src"
+set(flags -std=gnu23 -O2 -D_GNU_SOURCE -DTEFF_DEVICE_PASS "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/src"
     ${TEFF_STRICT_WARNINGS} -Xclang -fconvergent-functions -emit-llvm -c)
 set(host_flags -Xclang -disable-llvm-passes -fno-builtin -fno-math-errno -ffp-contract=off
     -fno-stack-protector -fno-strict-aliasing -U_FORTIFY_SOURCE -D__NO_INLINE__ -Wno-overlength-strings)

@@ -10,7 +10,7 @@
 #define ROLLED _Pragma("clang loop unroll(disable)")
 
 typedef struct cell {
-    _Alignas(16) uint32_t word[TEFF_CELL_BYTES / 4];
+    alignas(16) uint32_t word[TEFF_CELL_BYTES / 4];
 } cell;
 
 TEFF_INLINE int lane(void) { return (int)((unsigned)teff_gpu_thread() % TEFF_WARP); }

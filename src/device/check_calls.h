@@ -18,4 +18,4 @@ void teff_check_iteration(const int64_t *index);
 /* Comes before a barrier, a trap or a report of misuse. */
 void teff_check_site(const char *site);
 
-__attribute__((noreturn)) void teff_check_trap(void);
+[[noreturn]] void teff_check_trap(void);

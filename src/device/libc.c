@@ -48,27 +48,27 @@ void *memchr(const void *memory, int byte, size_t n) {
     for (const unsigned char *at = memory; n; at++, n--)
         if (*at == (unsigned char)byte)
             return found(at);
-    return NULL;
+    return nullptr;
 }
 
 void *memrchr(const void *memory, int byte, size_t n) {
     for (const unsigned char *const bytes = memory; n--;)
         if (bytes[n] == (unsigned char)byte)
             return found(bytes + n);
-    return NULL;
+    return nullptr;
 }
 
 void *memccpy(void *to, const void *from, int byte, size_t n) {
     const char *const last = memchr(from, byte, n);
     void *const end = mempcpy(to, from, last ? (size_t)(last - (const char *)from) + 1 : n);
-    return last ? end : NULL;
+    return last ? end : nullptr;
 }
 
 void *memmem(const void *memory, size_t n, const void *part, size_t part_n) {
     for (const char *at = memory; n >= part_n; at++, n--)
         if (memcmp(at, part, part_n) == 0)
             return found(at);
-    return NULL;
+    return nullptr;
 }
 
 size_t strnlen(const char *s, size_t most) {
@@ -121,7 +121,7 @@ char *strstr(const char *s, const char *part) { return memmem(s, strlen(s), part
 
 static size_t span(const char *s, const char *set, bool inside) {
     size_t n = 0;
-    while (s[n] && (strchr(set, s[n]) != NULL) == inside)
+    while (s[n] && (strchr(set, s[n]) != nullptr) == inside)
         n++;
     return n;
 }
@@ -131,7 +131,7 @@ size_t strcspn(const char *s, const char *set) { return span(s, set, false); }
 
 char *strpbrk(const char *s, const char *set) {
     s += strcspn(s, set);
-    return *s ? found(s) : NULL;
+    return *s ? found(s) : nullptr;
 }
 
 char *strsep(char **rest, const char *separators) {
@@ -146,7 +146,7 @@ char *strtok_r(char *s, const char *separators, char **rest) {
     s += strspn(s, separators);
     *rest = s + strcspn(s, separators);
     if (!*s)
-        return NULL;
+        return nullptr;
     if (**rest)
         *(*rest)++ = '\0';
     return s;

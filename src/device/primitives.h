@@ -2,7 +2,6 @@
  * convention of the host, for which the callers are compiled, does not matter. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define TEFF_ALL_LANES 0xffffffffU
@@ -57,8 +56,8 @@ void teff_gpu_compiler_barrier(void);
 void teff_gpu_print(const char *format, const void *values);
 
 /* Prints a failed assertion and stops the GPU. */
-__attribute__((noreturn)) void teff_gpu_abort(const char *message, const char *file, unsigned line,
-                                              const char *function);
+[[noreturn]] void teff_gpu_abort(const char *message, const char *file, unsigned line,
+                                 const char *function);
 
 /* Marks the start of an iteration that reads nothing that the previous ones store plainly, so that
  * teffcc can start its loads early. */

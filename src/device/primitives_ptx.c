@@ -1,7 +1,7 @@
 /* The primitives on NVIDIA hardware. The one file that is compiled for the nvptx64 target. */
 #include "device/primitives.h"
 
-extern __attribute__((address_space(3))) _Alignas(16) char teff_gpu_dynamic_shared[];
+extern __attribute__((address_space(3))) alignas(16) char teff_gpu_dynamic_shared[];
 
 __attribute__((address_space(4))) void *teff_gpu_globals_of_module[2];
 

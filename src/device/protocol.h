@@ -40,7 +40,7 @@ typedef struct teff_gpu_report {
 enum { TEFF_GPU_LOCKS = 1 << 20 };
 typedef struct teff_gpu_table {
     uint32_t reporting;
-    _Alignas(128) uint32_t locks[TEFF_GPU_LOCKS];
+    alignas(128) uint32_t locks[TEFF_GPU_LOCKS];
 } teff_gpu_table;
 
 /* The host stores these in each module that asks for them. */
@@ -56,8 +56,8 @@ enum { TEFF_SCAN_EPOCHS = 1 << 30 };
 /* Zero between launches, but for the epoch. */
 typedef struct teff_gpu_counters {
     uint64_t ticket; /* the scan's epoch in the high half, and its next tile in the low */
-    _Alignas(128) uint32_t finished;
-    _Alignas(128) uint32_t total[TEFF_CELL_BYTES / 4];
+    alignas(128) uint32_t finished;
+    alignas(128) uint32_t total[TEFF_CELL_BYTES / 4];
 } teff_gpu_counters;
 
 /* A value that another thread waits for is sent as 64-bit words, each with 32 bits of the value

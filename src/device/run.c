@@ -3,7 +3,7 @@
 
 TEFF_DEVICE_INLINE void teff_gpu_for(const teff_loop *loop, const teff_gpu_launch *launch,
                                      const void *args, unsigned traits) {
-    teff_gpu_iterate(loop, launch, args, traits, teff_gpu_thread(), NULL);
+    teff_gpu_iterate(loop, launch, args, traits, teff_gpu_thread(), nullptr);
 }
 
 /* Each block's fence releases what its threads wrote before the barrier, and the last one's second

@@ -58,7 +58,7 @@ TEFF_INLINE void prepend(const teff_reducer *r, void *left, void *right) {
 TEFF_INLINE void scan_across_warps(const teff_reducer *r, void *value, void *before, char *room) {
     char *const other = room, *const own = room + r->size;
     const bool fits = r->size <= TEFF_CELL_BYTES;
-    // NOLINTNEXTLINE(clang-analyzer-unix.cstring.NullArg): only `before` may be NULL
+    // NOLINTNEXTLINE(clang-analyzer-unix.cstring.NullArg): only `before` may be nullptr
     __builtin_memcpy(own, value, r->size);
     if (fits && lane() == 0)
         __builtin_memcpy(place_of(warp()), own, r->size);
@@ -123,7 +123,7 @@ TEFF_DEVICE_INLINE void teff_team_join(const teff_team *team, teff_level level,
             reducer->join(value, room_for_2);
     }
     if (level != TEFF_LEVEL_VECTOR && warps() > 1)
-        scan_across_warps(reducer, value, NULL, room_for_2);
+        scan_across_warps(reducer, value, nullptr, room_for_2);
     else if (level == TEFF_LEVEL_THREAD) /* a once-a-thread section joins on lane 0 alone */
         teff_lanes_share(team, value, reducer->size);
 }

@@ -47,7 +47,7 @@ static __attribute__((noinline)) int search(teff_token_table *table, int size, i
         if (!size || (held > counted &&
                       __atomic_add_fetch(&table->held_by_waiters, held, __ATOMIC_RELAXED) == size))
             teff_report_misuse(
-                &(teff_misuse){TEFF_MISUSE_TOKENS_EXHAUSTED, line, file, NULL, {size, held}});
+                &(teff_misuse){TEFF_MISUSE_TOKENS_EXHAUSTED, line, file, nullptr, {size, held}});
         counted = held;
         teff_gpu_yield(wait);
     }
@@ -64,7 +64,7 @@ TEFF_DEVICE_INLINE void teff_gpu_token_give(teff_token_table *table, int size, i
                                             const char *file, int line) {
     if ((uint32_t)token >= (uint32_t)size)
         teff_report_misuse(
-            &(teff_misuse){TEFF_MISUSE_TOKEN_NOT_HELD, line, file, NULL, {size, token}});
+            &(teff_misuse){TEFF_MISUSE_TOKEN_NOT_HELD, line, file, nullptr, {size, token}});
     if (size < SMALL_POOL)
         teff_gpu_store(holders_of(table) + token, 0);
     teff_gpu_unclaim(locks_of(table, size) + token);

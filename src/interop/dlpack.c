@@ -46,17 +46,17 @@ DLManagedTensor *teff_dlpack_export(teff_view view, teff_type type) {
     DLDevice device;
     if (teff_view_check(&view, "teff_view_to_dlpack") || device_of(&view, &device) ||
         teff_fence(view.head.space))
-        return NULL;
+        return nullptr;
     if (!data_type(type).bits) {
         teff_fail(TEFF_ERROR_ARGUMENT,
                   "teff_view_to_dlpack: '%s' holds long double, which DLPack lacks",
                   teff_view_name(&view));
-        return NULL;
+        return nullptr;
     }
     exported *const e = malloc(sizeof *e);
     if (!e) {
         teff_fail(TEFF_ERROR_MEMORY, "teff_view_to_dlpack: out of host memory");
-        return NULL;
+        return nullptr;
     }
     *e = (exported){
         .tensor = {{view.data, device, view.rank, data_type(type), e->shape, e->strides, 0},
@@ -114,7 +114,7 @@ static teff_status place(DLDevice device, teff_space *space, teff_memory *memory
               : kind == kDLCUDA     ? TEFF_MEMORY_SPACE
               : kind == kDLCUDAHost ? TEFF_MEMORY_PINNED
                                     : TEFF_MEMORY_MANAGED;
-    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): teff_space_check refuses NULL
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): teff_space_check refuses nullptr
     if (kind == kDLCUDA && (*space)->backend != &teff_cuda_backend &&
         !(*space = teff_get_space("cuda")))
         return teff_last_failure();
@@ -135,7 +135,7 @@ teff_view teff_dlpack_import(teff_space space, DLManagedTensor *tensor, int rank
         return null_view;
     }
     const DLTensor *const t = &tensor->dl_tensor;
-    const char *const data = t->data ? (char *)t->data + t->byte_offset : NULL;
+    const char *const data = t->data ? (char *)t->data + t->byte_offset : nullptr;
     teff_view_options options = {.layout = TEFF_ROW_MAJOR};
     if (check_elements(t, data, rank, type) || place(t->device, &space, &options.memory))
         return null_view;
@@ -144,7 +144,7 @@ teff_view teff_dlpack_import(teff_space space, DLManagedTensor *tensor, int rank
         has_stride |= (options.stride[d] = t->strides[d]) != 0;
     /* Strides that are all 0 would ask for a layout, so one element is wrapped and then repeated.
      */
-    int64_t extents[TEFF_VIEW_MAX_RANK] = {0};
+    int64_t extents[TEFF_VIEW_MAX_RANK] = {};
     for (int d = 0; d < rank; d++)
         extents[d] = has_stride || t->shape[d] < 1 ? t->shape[d] : 1;
     teff_view view = teff_view_enclose(space, data, rank, t->dtype.bits / 8U, extents, &options);
@@ -157,7 +157,7 @@ teff_view teff_dlpack_import(teff_space space, DLManagedTensor *tensor, int rank
         *i = (import){tensor, view.head.space->root, teff_lifetime()};
     else
         teff_fail(TEFF_ERROR_MEMORY, "teff_view_from_dlpack: out of host memory");
-    if ((view.head.owner = teff_shared_make(i, delete_import, NULL).owner))
+    if ((view.head.owner = teff_shared_make(i, delete_import, nullptr).owner))
         return view;
     free(i);
     return null_view;

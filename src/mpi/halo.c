@@ -102,7 +102,7 @@ static teff_status compare_sides(const teff_halo *h) {
     } shape;
     teff_status status = TEFF_OK;
     for (int direction = 0; direction < h->directions; direction++) {
-        shape shapes[3] = {0}; /* sent, expected and received */
+        shape shapes[3] = {}; /* sent, expected and received */
         int peers[] = {MPI_PROC_NULL, MPI_PROC_NULL};
         for (const side *s = h->sides; s < h->sides + h->count; s++)
             if (s->direction == direction || opposite(h, s) == direction) {
@@ -151,15 +151,15 @@ teff_halo *teff_halo_create(teff_view view, int width, teff_halo_reach reach, MP
     int topology;
     if (teff_mpi_check_running("teff_halo_new") ||
         teff_mpi_check("teff_halo_new", MPI_Topo_test(comm, &topology)))
-        return NULL;
+        return nullptr;
     if (topology != MPI_CART) {
         teff_fail(TEFF_ERROR_ARGUMENT,
                   "teff_halo_new: the communicator must come from MPI_Cart_create");
-        return NULL;
+        return nullptr;
     }
     teff_halo h = {.directions = 1, .view = view};
     if (teff_mpi_check("teff_halo_new", MPI_Comm_dup(comm, &h.comm)))
-        return NULL;
+        return nullptr;
     MPI_Comm_rank(h.comm, &h.rank);
     MPI_Cartdim_get(h.comm, &h.dimensions);
     const teff_layout order =
@@ -173,7 +173,7 @@ teff_halo *teff_halo_create(teff_view view, int width, teff_halo_reach reach, MP
     }
     destroy(&h);
     free(made);
-    return NULL;
+    return nullptr;
 }
 
 void teff_halo_free(teff_halo *halo) {

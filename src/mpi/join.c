@@ -30,7 +30,7 @@ static void join(void *in, void *in_out, int *count,
 }
 
 static void prepare(void) {
-    MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &key, NULL);
+    MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &key, nullptr);
     for (int commutes = 0; commutes < 2; commutes++)
         MPI_Op_create(join, commutes, &operations[commutes]);
 }
@@ -40,8 +40,8 @@ static int collect(teff_mpi_scope scope, void *values, int count, MPI_Datatype t
     switch (scope) {
     case TEFF_MPI_ALL: return MPI_Allreduce(MPI_IN_PLACE, values, count, type, operations[1], comm);
     case TEFF_MPI_ROOT:
-        return MPI_Reduce(rank == root ? MPI_IN_PLACE : values, rank == root ? values : NULL, count,
-                          type, operations[1], root, comm);
+        return MPI_Reduce(rank == root ? MPI_IN_PLACE : values, rank == root ? values : nullptr,
+                          count, type, operations[1], root, comm);
     case TEFF_MPI_INCLUSIVE:
         return MPI_Scan(MPI_IN_PLACE, values, count, type, operations[0], comm);
     default: return MPI_Exscan(MPI_IN_PLACE, values, count, type, operations[0], comm);

@@ -49,7 +49,7 @@ teff_status teff_mpi_transfer(teff_view view, bool sends, int peer, int tag, MPI
     const char *const caller = message ? (sends ? "teff_mpi_isend" : "teff_mpi_irecv")
                                        : (sends ? "teff_mpi_send" : "teff_mpi_recv");
     if (message)
-        *message = NULL;
+        *message = nullptr;
     TEFF_TRY(teff_mpi_check_running(caller));
     teff_message *const m = malloc(sizeof *m);
     if (!m)
@@ -73,7 +73,7 @@ teff_status teff_mpi_wait(teff_message **message) {
     if (!m)
         return TEFF_OK;
     TEFF_TRY(teff_mpi_check_running(__func__));
-    *message = NULL;
+    *message = nullptr;
     const teff_status status = finish(m, __func__);
     destroy(m);
     return status;

@@ -46,7 +46,7 @@ static void drop_kept(void *context TEFF_UNUSED) {
 teff_view teff_stage_get(teff_space space, int64_t bytes) {
     if (teff_space_is_host(space))
         return allocate(space, bytes);
-    teff_view found = {.data = NULL};
+    teff_view found = {.data = nullptr};
     pthread_mutex_lock(&lock);
     for (int k = 0; k < KEPT && !found.data; k++)
         if (kept[k].head.space == space && kept[k].dim[0].extent >= bytes &&
@@ -59,7 +59,7 @@ teff_view teff_stage_get(teff_space space, int64_t bytes) {
     pthread_mutex_lock(&lock);
     static int next;
     if (found.data && bytes <= MOST_KEPT_BYTES &&
-        (is_hooked || (is_hooked = !teff_at_finalize(drop_kept, NULL)))) {
+        (is_hooked || (is_hooked = !teff_at_finalize(drop_kept, nullptr)))) {
         teff_owner_release(kept[next].head.owner);
         kept[next] = teff_view_retained(found);
         next = (next + 1) % KEPT;

@@ -19,10 +19,10 @@ static void free_all_locks(void) { memset(teff_atomic_locks, 0, sizeof teff_atom
 
 /* Atomics need no teff_init, and a lock's holder does not exist in a forked child. */
 __attribute__((constructor)) static void handle_fork(void) {
-    pthread_atfork(NULL, NULL, free_all_locks);
+    pthread_atfork(nullptr, nullptr, free_all_locks);
 }
 
-static __thread struct {
+static thread_local struct {
     const void *object;
     teff_bits seen;
     int64_t wait, ended;

@@ -101,7 +101,7 @@ TEFF_INLINE void merge_run(char *target, char *copy, size_t bytes, bool by_block
                                  teff_operation op) {                                           \
         T identity = teff_identity_##tag(op), work;                                             \
         if (op == TEFF_OP_ADD)                                                                  \
-            merge_run(target, copy, bytes, is_dense &&teff_type_##tag != teff_type_of_bool,     \
+            merge_run(target, copy, bytes, is_dense && teff_type_##tag != teff_type_of_bool,    \
                       sizeof(T), teff_operate_##tag, TEFF_OP_ADD, &identity, &work);            \
         else if (op <= TEFF_OP_MAX)                                                             \
             merge_run(target, copy, bytes, false, sizeof(T), teff_operate_##tag, op, &identity, \
@@ -115,14 +115,14 @@ TEFF_INLINE void merge_run(char *target, char *copy, size_t bytes, bool by_block
     TEFF_CALLER void apply_##tag(void *element, const void *operand, teff_operation op,         \
                                  bool in_copy) {                                                \
         static const teff_atomic_job add = {                                                    \
-            sizeof(T),          _Alignof(T), TEFF_OP_ADD, teff_type_##tag,                      \
-            teff_operate_##tag, NULL,        false,       false};                               \
+            sizeof(T),          alignof(T), TEFF_OP_ADD, teff_type_##tag,                       \
+            teff_operate_##tag, nullptr,    false,       false};                                \
         const teff_atomic_job other = {sizeof(T),                                               \
-                                       _Alignof(T),                                             \
+                                       alignof(T),                                              \
                                        op,                                                      \
                                        teff_type_other,                                         \
                                        in_copy ? step_copy_##tag : teff_operate_##tag,          \
-                                       NULL,                                                    \
+                                       nullptr,                                                 \
                                        false,                                                   \
                                        false};                                                  \
         T old, work;                                                                            \
@@ -183,12 +183,12 @@ teff_status teff_scatter_merge(state *s) {
 static char *new_copies(size_t bytes) {
     if (bytes <= HEAP_BYTES) {
         char *const copies = aligned_alloc(BLOCK, bytes);
-        return copies ? memset(copies, 0, bytes) : NULL;
+        return copies ? memset(copies, 0, bytes) : nullptr;
     }
     char *const copies =
-        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (copies == MAP_FAILED)
-        return NULL;
+        return nullptr;
     madvise(copies, bytes,
             MADV_NOHUGEPAGE); /* the huge zero page is too large for a core's own cache */
     return copies;
@@ -207,7 +207,7 @@ static void destroy(void *pointer, void *unused) {
     const bool is_alive = s->lifetime == teff_lifetime();
     if (is_alive && teff_recording) {
         teff_scatter_merge(s);
-        teff_graph_keep(destroy, s, NULL);
+        teff_graph_keep(destroy, s, nullptr);
         return;
     }
     if (is_alive && s->root->backend->is_host) /* kernels on an instance may still read the state */
@@ -245,14 +245,14 @@ static teff_status check_request(const teff_view *target, teff_scatter_strategy 
 static state *make_state(teff_scatter_head head, const teff_view *target, int copy_count,
                          size_t stride) {
     const size_t bytes = (size_t)copy_count * stride;
-    char *const copies = bytes ? new_copies(bytes) : NULL;
-    state *const s = bytes && !copies ? NULL : calloc(1, sizeof *s + (size_t)copy_count);
+    char *const copies = bytes ? new_copies(bytes) : nullptr;
+    state *const s = bytes && !copies ? nullptr : calloc(1, sizeof *s + (size_t)copy_count);
     if (!s) {
         free_copies(copies, bytes);
         teff_fail(TEFF_ERROR_MEMORY,
                   "teff_scatter_new: the host does not have %zu bytes for copies of '%s'", bytes,
                   teff_view_name(target));
-        return NULL;
+        return nullptr;
     }
     *s = (state){head,
                  teff_view_retained(*target),
@@ -268,7 +268,7 @@ static state *make_state(teff_scatter_head head, const teff_view *target, int co
 teff_scatter_head teff_scatter_create(teff_view target, teff_type type, teff_operation op,
                                       teff_scatter_strategy strategy) {
     if (check_request(&target, strategy))
-        return (teff_scatter_head){0};
+        return (teff_scatter_head){};
     const struct teff_instance *const space = target.head.space;
     const teff_footprint span = teff_view_elements(target) ? teff_view_footprint(&target)
                                                            : (teff_footprint){target.data, 0};
@@ -288,10 +288,10 @@ teff_scatter_head teff_scatter_create(teff_view target, teff_type type, teff_ope
     head.state =
         make_state(head, &target, strategy == TEFF_SCATTER_DUPLICATED ? affordable : 0, stride);
     head.seal = seal_of(head.state);
-    head.owner = teff_shared_make(head.state, destroy, NULL).owner;
+    head.owner = teff_shared_make(head.state, destroy, nullptr).owner;
     if (head.state && !head.owner)
-        destroy(head.state, NULL);
-    return head.owner ? head : (teff_scatter_head){0};
+        destroy(head.state, nullptr);
+    return head.owner ? head : (teff_scatter_head){};
 }
 
 void teff_scatter_drop(teff_scatter_head *head, size_t bytes) {

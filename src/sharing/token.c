@@ -27,19 +27,19 @@ static bool fence_every_thread(void) {
 
 teff_tokens teff_tokens_new(teff_space space, int size) {
     if (teff_space_check(space, __func__))
-        return (teff_tokens){0};
+        return (teff_tokens){};
     if (size < 0) {
         teff_fail(TEFF_ERROR_ARGUMENT, "teff_tokens_new: the size, %d, is negative", size);
-        return (teff_tokens){0};
+        return (teff_tokens){};
     }
     teff_tokens tokens = {.space = space, .size = size ? size : space->concurrency};
     const size_t each = space->backend->is_host ? sizeof(teff_token_slot)
                                                 : sizeof(uint64_t) + sizeof(uint32_t),
-                 align = _Alignof(teff_token_table);
+                 align = alignof(teff_token_table);
     char *const memory = teff_alloc(space, "a token pool",
                                     align + sizeof(teff_token_table) + (size_t)tokens.size * each);
     if (!(tokens.owner = teff_owner_adopt(space, memory)))
-        return (teff_tokens){0};
+        return (teff_tokens){};
     tokens.table = (void *)(memory + -(uintptr_t)memory % align);
     if (space->backend->is_host && tokens.size >= space->concurrency && has_membarrier())
         tokens.reserved = space->concurrency;
@@ -48,13 +48,13 @@ teff_tokens teff_tokens_new(teff_space space, int size) {
 
 void teff_tokens_free(teff_tokens *tokens) {
     teff_owner_release(tokens->owner);
-    *tokens = (teff_tokens){0};
+    *tokens = (teff_tokens){};
 }
 
 /* Threads that ask at once each make a pool, and all but the first free theirs. */
 teff_tokens teff_tokens_global(teff_space space) {
     if (teff_space_check(space, __func__))
-        return (teff_tokens){0};
+        return (teff_tokens){};
     teff_tokens *global = __atomic_load_n(&space->tokens, __ATOMIC_ACQUIRE);
     if (!global) {
         teff_tokens *const fresh = malloc(sizeof *fresh);
@@ -69,7 +69,7 @@ teff_tokens teff_tokens_global(teff_space space) {
             free(fresh);
         }
     }
-    teff_tokens borrowed = global ? *global : (teff_tokens){0};
+    teff_tokens borrowed = global ? *global : (teff_tokens){};
     borrowed.owner = 0;
     return borrowed;
 }
@@ -112,7 +112,7 @@ static int sweep(teff_token_slot *slots, int size, int reserved, int own) {
 
 int teff_token_take_any(teff_token_table *table, int size, int reserved, int own, const char *file,
                         int line) {
-    teff_token_slot *const slots = table ? teff_token_slots(table) : NULL;
+    teff_token_slot *const slots = table ? teff_token_slots(table) : nullptr;
     int token = sweep(slots, size, reserved, own);
     if (token >= 0)
         return token;
@@ -120,10 +120,10 @@ int teff_token_take_any(teff_token_table *table, int size, int reserved, int own
     if (!table ||
         (held && __atomic_add_fetch(&table->held_by_waiters, held, __ATOMIC_RELAXED) == size)) {
         teff_report_misuse(
-            &(teff_misuse){TEFF_MISUSE_TOKENS_EXHAUSTED, line, file, NULL, {size, held}});
+            &(teff_misuse){TEFF_MISUSE_TOKENS_EXHAUSTED, line, file, nullptr, {size, held}});
         abort(); /* there is no token to return */
     }
-    for (teff_spin spin = {0}; (token = sweep(slots, size, reserved, own)) < 0;)
+    for (teff_spin spin = {}; (token = sweep(slots, size, reserved, own)) < 0;)
         if (teff_spin_once(&spin) > SPIN_NS)
             sched_yield();
     if (held)
@@ -137,5 +137,5 @@ void teff_token_give_any(teff_token_table *table, int size, int token, const cha
         __atomic_store_n(&teff_token_slots(table)[token].holder, 0, __ATOMIC_RELEASE);
     else
         teff_report_misuse(
-            &(teff_misuse){TEFF_MISUSE_TOKEN_NOT_HELD, line, file, NULL, {size, token}});
+            &(teff_misuse){TEFF_MISUSE_TOKEN_NOT_HELD, line, file, nullptr, {size, token}});
 }

@@ -7,7 +7,7 @@
 
 teff_status teff_print_configuration(FILE *file) {
     if (!teff_is_initialized())
-        return teff_space_refuse(NULL, __func__);
+        return teff_space_refuse(nullptr, __func__);
     fputs("teff " TEFF_VERSION "\nspaces\n", file);
     for (int k = 0; teff_known_space(k); k++) {
         const char *const name = teff_known_space(k), *const missing = teff_space_missing(name);

@@ -63,7 +63,7 @@ static bool find_hooks(void *library) {
     for (size_t k = 0; k < sizeof all / sizeof *all; k++) {
         void *const function = dlsym(library, all[k].name);
         memcpy(all[k].hook, (const void *)&function, sizeof function);
-        any |= function != NULL;
+        any |= function != nullptr;
     }
     return any;
 }
@@ -80,7 +80,7 @@ static teff_status open_connector(bool *waits) {
         return teff_fail(TEFF_ERROR_ARGUMENT, "KOKKOS_TOOLS_LIBS: '%s' has no kokkosp_ function",
                          teff_chosen.connector);
     if (hooks.init)
-        hooks.init(0, INTERFACE_VERSION, 0, NULL);
+        hooks.init(0, INTERFACE_VERSION, 0, nullptr);
     tool_settings settings = {.needs_fences = true};
     if (hooks.request_settings)
         hooks.request_settings(1, &settings);
@@ -115,9 +115,9 @@ static void begin_copy(const teff_event *e) {
     teff_ledger_entry to, from;
     const bool knows_to = teff_ledger_find(e->to, &to),
                knows_from = teff_ledger_find(e->from, &from);
-    hooks.begin_copy(place_of(knows_to ? &to.allocation : NULL), knows_to ? to.label : "", e->to,
-                     place_of(knows_from ? &from.allocation : NULL), knows_from ? from.label : "",
-                     e->from, e->bytes);
+    hooks.begin_copy(place_of(knows_to ? &to.allocation : nullptr), knows_to ? to.label : "", e->to,
+                     place_of(knows_from ? &from.allocation : nullptr),
+                     knows_from ? from.label : "", e->from, e->bytes);
 }
 
 static void begin(teff_event *e) {

@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef struct row {
-    const char *kind, *place, *name; /* the kind is NULL for memory */
+    const char *kind, *place, *name; /* the kind is nullptr for memory */
     int64_t count, amount;           /* nanoseconds in all, or the most bytes at once */
     int64_t live;
 } row;
@@ -34,14 +34,14 @@ static row *row_for(row key) {
                            : (row **)reallocarray((void *)rows, 2 * row_count + 1, sizeof *rows);
     rows = more ? more : rows;
     const size_t bytes = strlen(key.name) + 1;
-    row *const r = more ? malloc(sizeof *r + bytes) : NULL;
+    row *const r = more ? malloc(sizeof *r + bytes) : nullptr;
     if (r)
         *r = (row){.kind = key.kind, .place = key.place, .name = memcpy(r + 1, key.name, bytes)};
     if (r && tsearch(r, &tree, by_key))
         return rows[row_count++] = r;
     free(r);
     incomplete = true;
-    return NULL;
+    return nullptr;
 }
 
 static teff_status open_table(bool *waits) {
@@ -77,7 +77,7 @@ static int by_amount(const void *left, const void *right) {
 static void print_rows(FILE *out, bool of_time) {
     for (size_t k = 0; k < row_count; k++) {
         const row *const r = rows[k];
-        if (of_time != (r->kind != NULL))
+        if (of_time != (r->kind != nullptr))
             continue;
         if (of_time)
             fprintf(out, "%12.6f %10" PRId64 " %12.2f  %-6s  %-7s  \"", (double)r->amount * 1e-9,
@@ -90,15 +90,15 @@ static void print_rows(FILE *out, bool of_time) {
 }
 
 static void forget(void) {
-    tree = NULL;
-    rows = NULL;
+    tree = nullptr;
+    rows = nullptr;
     row_count = 0;
     incomplete = false;
 }
 
 /* In one write, so that the tables of several ranks do not mix. */
 static teff_status close_table(void) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t length;
     FILE *const out = open_memstream(&text, &length);
     if (out && row_count) {

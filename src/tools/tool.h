@@ -1,4 +1,4 @@
-/* One tool. Calls to tools never overlap, and any of the functions may be NULL. */
+/* One tool. Calls to tools never overlap, and any of the functions may be nullptr. */
 #pragma once
 
 #include "tools/tools.h"

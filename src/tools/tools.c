@@ -21,7 +21,7 @@ typedef struct region {
     char name[];
 } region;
 
-static __thread struct {
+static thread_local struct {
     bool in_operation;
     int64_t depth; /* of regions, of which `innermost` has those begun with tools on */
     region *innermost;
@@ -52,7 +52,7 @@ void teff_event_begin(teff_event *event) {
         return;
     if (waits && !event->space)
         teff_tools_fence();
-    thread.in_operation = event->space != NULL;
+    thread.in_operation = event->space != nullptr;
     pthread_mutex_lock(&lock);
     for (const teff_tool **t = tools; *t; t++)
         if ((*t)->begin)
@@ -110,16 +110,17 @@ teff_status teff_region_pop(void) {
     region *const r = thread.innermost;
     if (r && teff_tools_on)
         teff_event_end(&r->event, TEFF_OK);
-    thread.innermost = r ? r->outer : NULL;
+    thread.innermost = r ? r->outer : nullptr;
     free(r);
     return TEFF_OK;
 }
 
 teff_status teff_tools_open(void) {
-    const teff_tool *const wanted[TOOLS] = {teff_chosen.table ? &teff_table_tool : NULL,
-                                            teff_chosen.trace[0] ? &teff_trace_tool : NULL,
-                                            teff_chosen.nvtx ? &teff_nvtx_tool : NULL,
-                                            teff_chosen.connector[0] ? &teff_connector_tool : NULL};
+    const teff_tool *const wanted[TOOLS] = {teff_chosen.table ? &teff_table_tool : nullptr,
+                                            teff_chosen.trace[0] ? &teff_trace_tool : nullptr,
+                                            teff_chosen.nvtx ? &teff_nvtx_tool : nullptr,
+                                            teff_chosen.connector[0] ? &teff_connector_tool
+                                                                     : nullptr};
     waits = false;
     for (int k = 0, count = 0; k < TOOLS; k++) {
         const teff_status status = wanted[k] && wanted[k]->open ? wanted[k]->open(&waits) : TEFF_OK;
@@ -130,7 +131,7 @@ teff_status teff_tools_open(void) {
         if (wanted[k])
             tools[count++] = wanted[k];
     }
-    teff_tools_on = tools[0] != NULL;
+    teff_tools_on = tools[0] != nullptr;
     return TEFF_OK;
 }
 
@@ -139,7 +140,7 @@ teff_status teff_tools_close(void) {
         teff_region_pop();
     teff_tools_on = false;
     teff_status first = TEFF_OK;
-    for (const teff_tool **t = tools; *t; *t++ = NULL) {
+    for (const teff_tool **t = tools; *t; *t++ = nullptr) {
         const teff_status status = (*t)->close ? (*t)->close() : TEFF_OK;
         first = first ? first : status;
     }
@@ -149,7 +150,7 @@ teff_status teff_tools_close(void) {
 void teff_tools_forked(void) {
     teff_tools_on = false;
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    for (const teff_tool **t = tools; *t; *t++ = NULL)
+    for (const teff_tool **t = tools; *t; *t++ = nullptr)
         if ((*t)->forked)
             (*t)->forked();
 }

@@ -18,7 +18,7 @@ typedef enum teff_event_kind {
 typedef struct teff_event {
     teff_event_kind kind;
     const char *name;
-    teff_space space; /* NULL for a region */
+    teff_space space; /* nullptr for a region */
     const void *to, *from;
     size_t bytes;
     bool reported;

@@ -37,11 +37,11 @@ bool teff_views_may_overlap(const teff_view *a, const teff_view *b) {
            (uintptr_t)y.start - (uintptr_t)x.start < x.bytes;
 }
 
-/* A space that reaches both views, or NULL. */
+/* A space that reaches both views, or nullptr. */
 static teff_space common_space(const teff_view *to, const teff_view *from) {
     if (teff_view_is_reachable(from, to->head.space))
         return to->head.space;
-    return teff_view_is_reachable(to, from->head.space) ? from->head.space : NULL;
+    return teff_view_is_reachable(to, from->head.space) ? from->head.space : nullptr;
 }
 
 static teff_status copy(const teff_view *to, const teff_view *from);
@@ -50,7 +50,7 @@ static teff_status copy(const teff_view *to, const teff_view *from);
 static teff_status copy_through(teff_space space, const teff_view *model, const teff_view *to,
                                 const teff_view *from) {
     teff_view stage =
-        teff_view_like(model, space, (teff_alloc_options){.uninitialized = true}, NULL);
+        teff_view_like(model, space, (teff_alloc_options){.uninitialized = true}, nullptr);
     if (!stage.head.space)
         return teff_last_failure();
     if (teff_views_match(model, model))

@@ -24,7 +24,7 @@ typedef struct strides {
 } strides;
 
 typedef struct __attribute__((may_alias)) bytes16 {
-    _Alignas(WIDEST_WORD) uint64_t halves[2];
+    alignas(WIDEST_WORD) uint64_t halves[2];
 } bytes16;
 
 #define DOT3(s) (a * s[0] + b * s[1] + c * s[2])
@@ -98,7 +98,7 @@ static teff_status launch(teff_space space, teff_copy_loops l, const bytes16 *va
         for (int64_t k = 0; k < slowest.extent; k++) {
             teff_copy_loops part = l;
             part.to += k * slowest.to * (int64_t)l.word;
-            part.from = l.from ? l.from + k * slowest.from * (int64_t)l.word : NULL;
+            part.from = l.from ? l.from + k * slowest.from * (int64_t)l.word : nullptr;
             TEFF_TRY(launch(space, part, value, transposes));
         }
         return TEFF_OK;
@@ -171,7 +171,7 @@ static teff_status repeat(const teff_view *to, teff_view source, int64_t length)
  */
 teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
     teff_space space = to->head.space;
-    const teff_copy_loops l = teff_copy_loops_of(to, NULL, WIDEST_WORD);
+    const teff_copy_loops l = teff_copy_loops_of(to, nullptr, WIDEST_WORD);
     const bool is_dense = l.count == 1 && l.axes[0].to == 1,
                is_one_word =
                    memcmp(value, (const char *)value + l.word, to->element_size - l.word) == 0;

@@ -5,6 +5,7 @@
 #include "view/view.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,7 +58,7 @@ static bool set_strides(teff_view *view, const teff_view_options *options) {
     for (int level = 0; level < rank; level++) {
         teff_dimension *const dim = &view->dim[view->head.column_major ? level : rank - 1 - level];
         dim->stride = stride;
-        overflow |= __builtin_mul_overflow(stride, max64(1, dim->extent), &stride);
+        overflow |= ckd_mul(&stride, stride, max64(1, dim->extent));
     }
     return !overflow;
 }
@@ -152,7 +153,7 @@ teff_view teff_view_enclose(teff_space space, const void *data, int rank, size_t
     if (teff_space_check(space, "teff_view_wrap"))
         return null_view;
     teff_ledger_entry known;
-    const teff_allocation *const in = teff_ledger_find(data, &known) ? &known.allocation : NULL;
+    const teff_allocation *const in = teff_ledger_find(data, &known) ? &known.allocation : nullptr;
     teff_view view = headed(space, options->memory, rank, element_size);
     if (in)
         view = in->space->backend->is_host ? headed(space, TEFF_MEMORY_HOST, rank, element_size)
@@ -185,7 +186,7 @@ teff_view teff_view_like(const teff_view *model, teff_space space, teff_alloc_op
                                   model->head.column_major ? TEFF_COLUMN_MAJOR : TEFF_ROW_MAJOR,
                               .memory = options.memory,
                               .uninitialized = options.uninitialized};
-    int64_t own[TEFF_VIEW_MAX_RANK] = {0};
+    int64_t own[TEFF_VIEW_MAX_RANK] = {};
     for (int d = 0; d < model->rank; d++) {
         like.begin[d] = model->dim[d].begin;
         own[d] = model->dim[d].extent;
@@ -202,7 +203,7 @@ teff_view teff_view_reflect(teff_space space, teff_view view, bool copy) {
         mirror = teff_view_retained(view);
         mirror.head.space = space;
     } else {
-        mirror = teff_view_like(&view, space, (teff_alloc_options){.uninitialized = copy}, NULL);
+        mirror = teff_view_like(&view, space, (teff_alloc_options){.uninitialized = copy}, nullptr);
     }
     if (!mirror.head.space || !copy || !teff_view_transfer(mirror, view))
         return mirror;

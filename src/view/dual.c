@@ -33,7 +33,7 @@ void *teff_dual_pair(teff_dual dual, teff_view device) {
     teff_space on_host =
         device.head.space->backend->is_host ? device.head.space : teff_host_space();
     const teff_view host =
-        on_host ? teff_view_reflect(on_host, device, false) : (teff_view){.data = NULL};
+        on_host ? teff_view_reflect(on_host, device, false) : (teff_view){.data = nullptr};
     if (host.head.space) {
         teff_view_restore_(side_of(dual, TEFF_HOST_SIDE), dual.rank, host);
         teff_view_restore_(side_of(dual, TEFF_DEVICE_SIDE), dual.rank, device);

@@ -18,7 +18,7 @@ typedef struct teff_copy_loops {
 } teff_copy_loops;
 
 /* Sorts the axes, drops those of extent 1, and merges neighbours that both sides step through
- * evenly. The word is as wide as alignment allows, up to `widest`. `from` may be NULL. */
+ * evenly. The word is as wide as alignment allows, up to `widest`. `from` may be nullptr. */
 TEFF_API teff_copy_loops teff_copy_loops_of(const teff_view *to, const teff_view *from,
                                             size_t widest);
 

@@ -27,7 +27,7 @@ TEFF_INLINE void move_tile(const teff_copy_loops *l, int64_t word, int64_t tile_
                   height = min64(BUFFER_BYTES / RUN_BYTES, along_b.extent - b0);
     const char *const from = l->from + (a0 * along_a.from + b0 + plane * planes.from) * word;
     char *const to = l->to + (a0 + b0 * along_b.to + plane * planes.to) * word;
-    _Alignas(TEFF_LINE) char buffer[BUFFER_BYTES / RUN_BYTES][RUN_BYTES + TEFF_LINE];
+    alignas(TEFF_LINE) char buffer[BUFFER_BYTES / RUN_BYTES][RUN_BYTES + TEFF_LINE];
     for (int64_t a = 0; a < width; a++) {
         const char *const run = from + a * along_a.from * word;
         for (int64_t b = 0; b < height * word; b += TEFF_LINE) /* the same run of the next tile */

@@ -21,7 +21,7 @@ typedef struct teff_footprint {
 teff_footprint teff_view_footprint(const teff_view *view);
 
 /* A new dense view with the label, begins and order of `model`; null on failure. `extents` may be
- * NULL for the model's. */
+ * nullptr for the model's. */
 teff_view teff_view_like(const teff_view *model, teff_space space, teff_alloc_options options,
                          const int64_t *extents);
 

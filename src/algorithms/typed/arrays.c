@@ -117,8 +117,8 @@ TEFF_SCAN(TEFF_HOST_ONLY(dense_prefix_sums), i, TEFF_SUM(element), sum, final, (
 
 static teff_status scan(teff_range range, teff_strided to, teff_strided from, bool inclusive) {
     return range.space->backend->is_host && to.stride == 1 && from.stride == 1
-               ? dense_prefix_sums(range, NULL, to.data, from.data, inclusive)
-               : prefix_sums(range, NULL, to, from, inclusive);
+               ? dense_prefix_sums(range, nullptr, to.data, from.data, inclusive)
+               : prefix_sums(range, nullptr, to, from, inclusive);
 }
 
 const teff_array_routines OF_KIND(teff_arrays_) = {find_value, find_difference, find_descent,

@@ -90,8 +90,8 @@ enum { WAYS = 4, PART = 16384 };
 typedef struct tally {
     uint16_t count[1 + TEFF_FEW_BINS][WAYS];
 } tally;
-_Static_assert(PART <= UINT16_MAX && TEFF_FEW_VALUES <= UINT16_MAX,
-               "a tally's counts must not wrap");
+static_assert(PART <= UINT16_MAX && TEFF_FEW_VALUES <= UINT16_MAX,
+              "a tally's counts must not wrap");
 
 TEFF_INLINE void take_tally(tally *t, const teff_binning *b, int64_t first, int64_t last) {
     memset(t, 0, (size_t)(1 + b->bins) * sizeof *t->count);

@@ -159,7 +159,7 @@ TEFF_INLINE unsigned digit_of(const pass *p, element key) {
 /* All loads come first, so that they are in flight together. */
 TEFF_INLINE void stage_values(size_t size, const pass *p, void *values, const uint32_t *places,
                               int64_t first, int left) {
-    uint64_t held[PAIR_ITEMS] = {0};
+    uint64_t held[PAIR_ITEMS] = {};
     UNROLLED
     for (int j = 0; j < PAIR_ITEMS; j++)
         if (j * TEFF_WARP < left)

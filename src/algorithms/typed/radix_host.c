@@ -46,7 +46,7 @@ static int bits_in(teff_uint128 x) {
 
 static teff_pairs advanced(teff_pairs pairs, int64_t by, size_t value_size) {
     return (teff_pairs){(element *)pairs.keys + by,
-                        value_size ? (char *)pairs.values + (size_t)by * value_size : NULL};
+                        value_size ? (char *)pairs.values + (size_t)by * value_size : nullptr};
 }
 
 static pile part_of(pile p, int64_t first, int64_t last) {

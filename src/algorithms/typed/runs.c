@@ -12,7 +12,7 @@ TEFF_INLINE int list_with_stride(const element *keys, int64_t stride, int first,
         differ += !SAME(keys[(k - 1) * stride], keys[k * stride]);
     if (!differ || !begins)
         return differ;
-    uint8_t is_begin[STRIP] = {0};
+    uint8_t is_begin[STRIP] = {};
     for (int64_t k = first; k < count; k++)
         is_begin[k] = !SAME(keys[(k - 1) * stride], keys[k * stride]);
     for (int word = 0; word < count; word += TEFF_HOST_STRIP)
@@ -24,7 +24,7 @@ TEFF_INLINE int list_with_stride(const element *keys, int64_t stride, int first,
 TEFF_WIDEST_VECTORS static int list_begins(teff_strided keys, int64_t first, int count,
                                            uint8_t *begins, teff_strided to, int64_t place) {
     const int leads = first == 0;
-    uint8_t *const rest = begins ? begins + leads : NULL;
+    uint8_t *const rest = begins ? begins + leads : nullptr;
     if (begins)
         begins[0] = 0;
     const int listed =
@@ -41,7 +41,7 @@ TEFF_SCAN(TEFF_HOST_ONLY(unique_strips), s, TEFF_SUM(int64_t), kept, final, (tef
           (teff_strided, from), (int64_t, length)) {
     uint8_t begins[STRIP];
     *kept += list_begins(from, s * STRIP, (int)min64(STRIP, length - s * STRIP),
-                         final ? begins : NULL, to, *kept);
+                         final ? begins : nullptr, to, *kept);
 }
 
 TEFF_SCAN(KERNEL(unique_items), i, TEFF_SUM(int64_t), kept, final, (teff_strided, to),
@@ -105,7 +105,7 @@ TEFF_INLINE void sum_strip(const summing *job, teff_lister *list, int64_t first,
     const int64_t end = min64(first + STRIP, job->length);
     uint8_t begins[STRIP];
     const int listed = list(job->r.keys, first, (int)(end - first), begins,
-                            writes ? job->r.to : (teff_strided){NULL, 0}, total->runs);
+                            writes ? job->r.to : (teff_strided){nullptr, 0}, total->runs);
     const int64_t last_run = listed ? first + begins[listed - 1] : first;
     element sum = total->sum;
     int64_t i = first;

@@ -82,6 +82,6 @@ void teff_check_iteration(const int64_t *index) {
 void teff_check_site(const char *site) { teff_this_fiber->site = site; }
 
 void teff_check_trap(void) {
-    teff_this_fiber->site = NULL; /* the kernel's own report has the line */
+    teff_this_fiber->site = nullptr; /* the kernel's own report has the line */
     teff_fiber_fail(teff_this_fiber, "it executed a trap");
 }

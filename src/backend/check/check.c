@@ -17,7 +17,7 @@ typedef struct task {
     void *to;
     const void *from;
     size_t bytes;
-    _Alignas(256) char payload[]; /* the arguments, or a copy's source if that is ordinary memory */
+    alignas(256) char payload[]; /* the arguments, or a copy's source if that is ordinary memory */
 } task;
 
 typedef struct check {
@@ -66,7 +66,7 @@ static teff_status run_queue(teff_gpu *gpu) {
 static teff_status enqueue(teff_gpu *gpu, const task *contents, const void *payload, size_t bytes) {
     check *const c = (check *)gpu;
     task *t;
-    if (posix_memalign((void **)&t, _Alignof(task), sizeof *t + bytes))
+    if (posix_memalign((void **)&t, alignof(task), sizeof *t + bytes))
         return teff_fail(TEFF_ERROR_MEMORY, "check: out of host memory");
     *t = *contents;
     if (payload)
@@ -104,7 +104,7 @@ static teff_status allocate(teff_gpu *gpu TEFF_UNUSED, teff_allocation *a, bool 
 }
 
 static teff_status release(teff_gpu *gpu, const teff_allocation *a) {
-    TEFF_TRY(enqueue(gpu, &(task){.kind = RELEASE, .from = a->start}, NULL, 0));
+    TEFF_TRY(enqueue(gpu, &(task){.kind = RELEASE, .from = a->start}, nullptr, 0));
     /* Large blocks go back at once, so that a loop of allocations does not pile them up. */
     return a->memory == TEFF_MEMORY_SPACE && a->bytes < 1 << 20 ? TEFF_OK : run_queue(gpu);
 }
@@ -122,7 +122,7 @@ static teff_status copy(teff_gpu *gpu, void *to, const void *from, size_t bytes)
     }
     const bool staged = teff_check_memory_holds(to) && !teff_check_memory_holds(from);
     TEFF_TRY(enqueue(gpu, &(task){.kind = COPY, .to = to, .from = from, .bytes = bytes},
-                     staged ? from : NULL, staged ? bytes : 0));
+                     staged ? from : nullptr, staged ? bytes : 0));
     return teff_check_memory_holds(to) ? TEFF_OK : run_queue(gpu);
 }
 

@@ -25,7 +25,7 @@ uint64_t teff_check_seed, teff_check_launches;
 
 static struct machine {
     teff_check_block blocks[TEFF_CHECK_BLOCKS];
-    _Alignas(16) char shared[TEFF_CHECK_BLOCKS][SHARED_BYTES];
+    alignas(16) char shared[TEFF_CHECK_BLOCKS][SHARED_BYTES];
     char *stacks;
     teff_fiber *ready[FIBERS]; /* a ring */
     unsigned first_ready, ready_count;
@@ -80,7 +80,7 @@ static teff_fiber **draw_ready(void) {
     }
 }
 
-static __attribute__((noreturn)) void run_another(void) {
+[[noreturn]] static void run_another(void) {
     if (!machine->ready_count) {
         find_deadlock();
         siglongjmp(machine->host, 1);
@@ -114,7 +114,7 @@ static void start_block(teff_check_block *b) {
     memset(b->shared, 0xff, plan->shared_bytes);
     for (teff_fiber *f = b->fibers; f < b->fibers + plan->threads; f++) {
         f->done = f->has_index = false;
-        f->site = NULL;
+        f->site = nullptr;
         teff_fiber_wake(f);
     }
 }
@@ -145,7 +145,7 @@ static void create(teff_fiber *f) {
 static size_t stack_stride(void) { return TEFF_FIBER_STACK + (size_t)sysconf(_SC_PAGESIZE); }
 
 bool teff_check_fibers_open(uint64_t seed) {
-    char *const stacks = mmap(NULL, FIBERS * stack_stride(), PROT_READ | PROT_WRITE,
+    char *const stacks = mmap(nullptr, FIBERS * stack_stride(), PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (stacks == MAP_FAILED)
         return false;
@@ -171,7 +171,7 @@ bool teff_check_fibers_open(uint64_t seed) {
 void teff_check_fibers_close(void) {
     munmap(machine->stacks, FIBERS * stack_stride());
     free(machine);
-    machine = NULL;
+    machine = nullptr;
 }
 
 static void describe(const teff_fiber *f, char *where, size_t capacity) {

@@ -59,5 +59,5 @@ void teff_fiber_yield(void);
 void teff_fiber_wake(teff_fiber *fiber);
 
 /* Ends the launch, and blames `fiber`. */
-__attribute__((noreturn, format(printf, 2, 3))) void teff_fiber_fail(const teff_fiber *fiber,
-                                                                     const char *format, ...);
+[[noreturn, gnu::format(printf, 2, 3)]] void teff_fiber_fail(const teff_fiber *fiber,
+                                                             const char *format, ...);

@@ -26,7 +26,7 @@ void teff_check_memory_close(void);
 
 bool teff_check_memory_holds(const void *address);
 
-/* The allocation nearest to an address that the memory holds; NULL if it was freed long ago. */
+/* The allocation nearest to an address that the memory holds; nullptr if it was freed long ago. */
 const teff_check_region *teff_check_memory_nearest(const void *address);
 
 /* Where the host can reach an address. Any that the memory does not hold is unchanged. */

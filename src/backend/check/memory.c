@@ -51,7 +51,7 @@ static teff_check_region *find(const void *address) {
         else
             return r;
     }
-    return NULL;
+    return nullptr;
 }
 
 const teff_check_region *teff_check_memory_nearest(const void *address) { return find(address); }
@@ -72,7 +72,7 @@ static void on_fault(int number, siginfo_t *information, void *context) {
         memory.previous.sa_sigaction(number, information, context);
         return;
     }
-    sigaction(SIGSEGV, &memory.previous, NULL);
+    sigaction(SIGSEGV, &memory.previous, nullptr);
 }
 
 bool teff_check_memory_open(void) {
@@ -81,10 +81,10 @@ bool teff_check_memory_open(void) {
         return false;
     char *const hidden = ftruncate(file, (off_t)arena_bytes)
                              ? MAP_FAILED
-                             : mmap(NULL, arena_bytes, PROT_NONE, MAP_SHARED, file, 0);
-    char *const open = hidden == MAP_FAILED
-                           ? MAP_FAILED
-                           : mmap(NULL, arena_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+                             : mmap(nullptr, arena_bytes, PROT_NONE, MAP_SHARED, file, 0);
+    char *const open = hidden == MAP_FAILED ? MAP_FAILED
+                                            : mmap(nullptr, arena_bytes, PROT_READ | PROT_WRITE,
+                                                   MAP_SHARED, file, 0);
     const int error = errno;
     close(file);
     if (open == MAP_FAILED) {
@@ -105,8 +105,8 @@ bool teff_check_memory_open(void) {
 
 void teff_check_memory_close(void) {
     struct sigaction current;
-    if (!sigaction(SIGSEGV, NULL, &current) && current.sa_sigaction == on_fault)
-        sigaction(SIGSEGV, &memory.previous, NULL);
+    if (!sigaction(SIGSEGV, nullptr, &current) && current.sa_sigaction == on_fault)
+        sigaction(SIGSEGV, &memory.previous, nullptr);
     munmap(memory.hidden, arena_bytes);
     munmap(memory.open, arena_bytes);
     free(memory.regions);
@@ -131,7 +131,7 @@ static bool make_room(void) {
         memory.regions = larger;
         memory.capacity = 2 * memory.count + 1;
     }
-    return larger != NULL;
+    return larger != nullptr;
 }
 
 bool teff_check_memory_allocate(teff_allocation *allocation, bool zero) {

@@ -114,8 +114,8 @@ uint32_t teff_gpu_active(void) {
 }
 
 static uint64_t *words(const void *address, uint32_t bytes, bool writes) {
-    return teff_check_access(address, bytes,
-                             bytes | TEFF_ACCESS_ATOMIC | (writes ? TEFF_ACCESS_WRITES : 0), NULL);
+    return teff_check_access(
+        address, bytes, bytes | TEFF_ACCESS_ATOMIC | (writes ? TEFF_ACCESS_WRITES : 0), nullptr);
 }
 
 uint64_t teff_gpu_load(const uint64_t *from) { return *words(from, 8, false); }
@@ -147,7 +147,7 @@ void teff_gpu_swap16_if(void *object, uint64_t *low, uint64_t *high, uint64_t ne
 
 void teff_gpu_abort(const char *message, const char *file, unsigned line,
                     const char *function TEFF_UNUSED) {
-    teff_this_fiber->site = NULL;
+    teff_this_fiber->site = nullptr;
     teff_fiber_fail(teff_this_fiber, line ? "%s:%u: assertion `%s' failed" : "%s%.0u%s", file, line,
                     message);
 }

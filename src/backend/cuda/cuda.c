@@ -172,9 +172,9 @@ static teff_status split(teff_space instance, teff_space parent, const void *how
     const teff_gpu_turn turn = teff_gpu_enter(parent);
     if (!turn.gpu)
         return TEFF_ERROR_DEVICE;
-    CUstream stream = NULL;
+    CUstream stream = nullptr;
     teff_status status = teff_cuda_check(
-        turn.gpu, teff_cu.cuStreamCreate(&stream, CU_STREAM_DEFAULT), "make a stream", NULL);
+        turn.gpu, teff_cu.cuStreamCreate(&stream, CU_STREAM_DEFAULT), "make a stream", nullptr);
     if (!status && (status = wrap(instance, parent, (const void *)&stream)))
         teff_cu.cuStreamDestroy(stream);
     if (!status)
@@ -185,17 +185,17 @@ static teff_status split(teff_space instance, teff_space parent, const void *how
 teff_space teff_cuda_wrap(struct CUstream_st *stream) {
     teff_space root = teff_get_space("cuda");
     return root && !teff_fence(root) ? teff_instance_create(root, wrap, (const void *)&stream)
-                                     : NULL;
+                                     : nullptr;
 }
 
 struct CUstream_st *teff_cuda_stream(teff_space space) {
     if (teff_space_check(space, __func__))
-        return NULL;
+        return nullptr;
     if (space->backend == &teff_cuda_backend)
         return ((const teff_cuda *)space->state)->stream;
     teff_fail(TEFF_ERROR_ARGUMENT, "teff_cuda_stream: the space '%s' has no CUDA stream",
               space->backend->name);
-    return NULL;
+    return nullptr;
 }
 
 const teff_backend teff_cuda_backend = {.name = "cuda",

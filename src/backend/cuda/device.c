@@ -20,7 +20,7 @@ static CUdeviceptr address_of(const void *pointer) { return (CUdeviceptr)(uintpt
 /* Makes teff's context current, unless it is, so that the program's own is left as it was. */
 static bool push_context(teff_gpu *gpu) {
     const teff_cuda *const cuda = cuda_of(gpu);
-    CUcontext current = NULL;
+    CUcontext current = nullptr;
     teff_cu.cuCtxGetCurrent(&current);
     return current != cuda->context && !teff_cu.cuCtxPushCurrent(cuda->context) && current;
 }
@@ -54,9 +54,9 @@ teff_status teff_cuda_check(teff_gpu *gpu, CUresult result, const char *action, 
 }
 
 static teff_status set_globals(teff_gpu *gpu, CUmodule module) {
-    address variable = {0};
+    address variable = {};
     TEFF_TRY(teff_cuda_check(
-        gpu, teff_cu.cuModuleGetGlobal(&variable.number, NULL, module, TEFF_GPU_GLOBALS), "find",
+        gpu, teff_cu.cuModuleGetGlobal(&variable.number, nullptr, module, TEFF_GPU_GLOBALS), "find",
         TEFF_GPU_GLOBALS));
     teff_gpu_globals globals;
     TEFF_TRY(teff_gpu_get_globals(gpu, &globals));
@@ -68,7 +68,7 @@ static teff_status set_globals(teff_gpu *gpu, CUmodule module) {
     return teff_gpu_wait(gpu);
 }
 
-/* A copy of the PTX for this GPU, or NULL. */
+/* A copy of the PTX for this GPU, or nullptr. */
 static char *ptx_for(const teff_cuda *cuda, const teff_image *image) {
     static const char older[] = ".target sm_75", newer[] = ".target sm_90";
     char *const ptx = strdup(cuda->major >= 9 && image->ptx_sm90 ? image->ptx_sm90 : image->ptx);
@@ -84,7 +84,7 @@ static char *ptx_for(const teff_cuda *cuda, const teff_image *image) {
 
 static teff_status load_image(teff_cuda *cuda, teff_image *image, const char *kernel) {
     teff_cuda_module *const module = malloc(sizeof *module);
-    char *const ptx = module ? ptx_for(cuda, image) : NULL;
+    char *const ptx = module ? ptx_for(cuda, image) : nullptr;
     if (!ptx) {
         free(module);
         return teff_fail(TEFF_ERROR_MEMORY, "%s: out of host memory", kernel);
@@ -185,7 +185,7 @@ static CUresult add_kernel(teff_cuda *cuda, const CUDA_KERNEL_NODE_PARAMS *shape
         return teff_cu.cuGraphAddKernelNode(node, c->graph, c->after, c->after_count, shape);
     const CUgraphEdgeData early = {.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
                                    .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
-    const CUresult result = teff_cu.cuGraphAddKernelNode(node, c->graph, NULL, 0, shape);
+    const CUresult result = teff_cu.cuGraphAddKernelNode(node, c->graph, nullptr, 0, shape);
     return result ? result : teff_cu.cuGraphAddDependencies_v2(c->graph, c->after, node, &early, 1);
 }
 
@@ -204,7 +204,7 @@ static CUresult launch_now(teff_cuda *cuda, const CUDA_KERNEL_NODE_PARAMS *shape
         .hStream = cuda->stream,
         .attrs = &early,
         .numAttrs = launches_early(cuda) && shape->gridDimX <= 2 * (unsigned)cuda->gpu.processors};
-    return teff_cu.cuLaunchKernelEx(&config, shape->func, shape->kernelParams, NULL);
+    return teff_cu.cuLaunchKernelEx(&config, shape->func, shape->kernelParams, nullptr);
 }
 
 static teff_status launch(teff_gpu *gpu, const teff_kernel *kernel, const teff_gpu_plan *plan,
@@ -225,7 +225,7 @@ static teff_status launch(teff_gpu *gpu, const teff_kernel *kernel, const teff_g
                                            .kernelParams = parameters.taken};
     if (!capture)
         return teff_cuda_check(gpu, launch_now(cuda_of(gpu), &shape), "launch", kernel->name);
-    CUgraphNode node = NULL;
+    CUgraphNode node = nullptr;
     const CUresult result = add_kernel(cuda_of(gpu), &shape, &node);
     return teff_cuda_check(gpu, captured(capture, node, result), "record", kernel->name);
 }
@@ -233,17 +233,17 @@ static teff_status launch(teff_gpu *gpu, const teff_kernel *kernel, const teff_g
 static teff_status follow(teff_gpu *gpu, teff_gpu *other) {
     CUevent event;
     TEFF_TRY(teff_cuda_check(gpu, teff_cu.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING),
-                             "make an event", NULL));
+                             "make an event", nullptr));
     CUresult result = teff_cu.cuEventRecord(event, cuda_of(other)->stream);
     if (!result)
         result = teff_cu.cuStreamWaitEvent(cuda_of(gpu)->stream, event, 0);
     teff_cu.cuEventDestroy(event);
-    return teff_cuda_check(gpu, result, "wait for another instance", NULL);
+    return teff_cuda_check(gpu, result, "wait for another instance", nullptr);
 }
 
 static teff_status wait_for_stream(teff_gpu *gpu) {
     return teff_cuda_check(gpu, teff_cu.cuStreamSynchronize(cuda_of(gpu)->stream),
-                           "wait for the GPU", NULL);
+                           "wait for the GPU", nullptr);
 }
 
 static teff_status release(teff_gpu *gpu, const teff_allocation *a) {
@@ -289,7 +289,7 @@ static teff_status allocate(teff_gpu *gpu, teff_allocation *a, bool zero) {
         status = teff_gpu_wait(gpu);
     if (status) {
         release(gpu, a);
-        a->start = NULL;
+        a->start = nullptr;
     }
     return status;
 }
@@ -309,7 +309,7 @@ static CUresult capture_copy(const teff_cuda *cuda, void *to, const void *from, 
                                  .WidthInBytes = bytes,
                                  .Height = 1,
                                  .Depth = 1};
-    CUgraphNode node = NULL;
+    CUgraphNode node = nullptr;
     const CUresult result = teff_cu.cuGraphAddMemcpyNode(
         &node, capture->graph, capture->after, capture->after_count, &shape, cuda->context);
     return captured(capture, node, result);
@@ -321,7 +321,7 @@ static teff_status copy(teff_gpu *gpu, void *to, const void *from, size_t bytes)
                            cuda->capture ? capture_copy(cuda, to, from, bytes)
                                          : teff_cu.cuMemcpyAsync(address_of(to), address_of(from),
                                                                  bytes, cuda->stream),
-                           "copy", NULL);
+                           "copy", nullptr);
 }
 
 /* Host memory is what this process can read and the driver has not mapped. One past the end of the

@@ -35,7 +35,7 @@ typedef struct teff_cuda {
 
 extern const teff_gpu_driver teff_cuda_driver;
 
-/* Reports a failure to `action` the thing called `name`, which may be NULL. */
+/* Reports a failure to `action` the thing called `name`, which may be nullptr. */
 teff_status teff_cuda_check(teff_gpu *gpu, CUresult result, const char *action, const char *name);
 
 teff_status teff_cuda_build_graph(struct teff_graph *graph);

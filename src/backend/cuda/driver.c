@@ -10,7 +10,7 @@ enum { OLDEST_DRIVER = 12030 }; /* the first that accepts PTX 8.3, which teffcc 
 teff_cuda_functions teff_cu;
 
 void teff_cuda_describe(CUresult result, char *text, size_t capacity) {
-    const char *name = NULL, *description = NULL;
+    const char *name = nullptr, *description = nullptr;
     teff_cu.cuGetErrorName(result, &name);
     teff_cu.cuGetErrorString(result, &description);
     snprintf(text, capacity, "%s (%s)", description ? description : "unknown error",
@@ -26,7 +26,7 @@ static const char *find_functions(void *library) {
             return functions[k].name;
         memcpy((char *)&teff_cu + functions[k].offset, (const void *)&address, sizeof address);
     }
-    return NULL;
+    return nullptr;
 }
 
 teff_opening teff_cuda_load_driver(char *why, size_t capacity) {
@@ -42,10 +42,9 @@ teff_opening teff_cuda_load_driver(char *why, size_t capacity) {
         snprintf(why, capacity, "there is no NVIDIA driver (%s)", dlerror());
         return TEFF_ABSENT;
     }
-    __typeof__(cuDriverGetVersion) *const get_version =
-        __extension__(__typeof__(get_version)) dlsym(library, "cuDriverGetVersion");
-    __typeof__(cuInit) *const initialize =
-        __extension__(__typeof__(initialize)) dlsym(library, "cuInit");
+    typeof(cuDriverGetVersion) *const get_version =
+        __extension__(typeof(get_version)) dlsym(library, "cuDriverGetVersion");
+    typeof(cuInit) *const initialize = __extension__(typeof(initialize)) dlsym(library, "cuInit");
     const CUresult result = initialize ? initialize(0) : CUDA_ERROR_STUB_LIBRARY;
     if (result == CUDA_ERROR_NO_DEVICE || result == CUDA_ERROR_STUB_LIBRARY) {
         snprintf(why, capacity, "the NVIDIA driver finds no GPU");

@@ -23,7 +23,7 @@
 // clang-format on
 
 /* cuda.h maps some names to versioned ones. The members follow, and so do the symbols looked up. */
-#define TEFF_CUDA_MEMBER(name) __typeof__(name) *name;
+#define TEFF_CUDA_MEMBER(name) typeof(name) *name;
 typedef struct teff_cuda_functions {
     TEFF_CUDA_FUNCTIONS(TEFF_CUDA_MEMBER)
 } teff_cuda_functions;

@@ -13,11 +13,11 @@ typedef struct built {
 static teff_status add_node(teff_cuda *cuda, const teff_task *t, teff_gpu_buffers *buffers) {
     teff_gpu *const gpu = &cuda->gpu;
     teff_cuda_capture *const capture = cuda->capture;
-    capture->last = NULL;
+    capture->last = nullptr;
     gpu->buffers = buffers;
     const teff_status status = t->job.kernel ? teff_gpu_launch_job(gpu, &t->job)
                                              : gpu->driver->copy(gpu, t->to, t->from, t->bytes);
-    gpu->buffers = NULL;
+    gpu->buffers = nullptr;
     if (status || capture->last)
         return status;
     return teff_cuda_check(gpu,
@@ -29,9 +29,9 @@ static teff_status add_node(teff_cuda *cuda, const teff_task *t, teff_gpu_buffer
 /* `nodes` has room for a handle for each node, and then for the longest list of dependencies. */
 static teff_status add_nodes(teff_cuda *cuda, const teff_graph *graph, built *b,
                              CUgraphNode *nodes) {
-    teff_cuda_capture capture = {0};
+    teff_cuda_capture capture = {};
     TEFF_TRY(teff_cuda_check(&cuda->gpu, teff_cu.cuGraphCreate(&capture.graph, 0), "make a graph",
-                             NULL));
+                             nullptr));
     cuda->capture = &capture;
     teff_status status = TEFF_OK;
     for (int k = 0; k < graph->count && !status; k++) {
@@ -43,11 +43,11 @@ static teff_status add_nodes(teff_cuda *cuda, const teff_graph *graph, built *b,
         status = add_node(cuda, node->task, &b->buffers[k]);
         nodes[k] = capture.last;
     }
-    cuda->capture = NULL;
+    cuda->capture = nullptr;
     if (!status)
         status = teff_cuda_check(
             &cuda->gpu, teff_cu.cuGraphInstantiateWithFlags(&b->executable, capture.graph, 0),
-            "prepare a graph", NULL);
+            "prepare a graph", nullptr);
     teff_cu.cuGraphDestroy(capture.graph);
     return status;
 }
@@ -88,7 +88,7 @@ teff_status teff_cuda_launch_graph(teff_graph *graph) {
             teff_gpu_suspect(turn.gpu, graph->nodes[k].task->job.kernel->name);
     const CUresult result =
         teff_cu.cuGraphLaunch(((built *)graph->built)->executable, ((teff_cuda *)turn.gpu)->stream);
-    return teff_gpu_leave(turn, teff_cuda_check(turn.gpu, result, "launch a graph", NULL));
+    return teff_gpu_leave(turn, teff_cuda_check(turn.gpu, result, "launch a graph", nullptr));
 }
 
 /* On the root, since the graph's own instance may have been freed. */

@@ -53,7 +53,7 @@ teff_status teff_gpu_wait(teff_gpu *gpu) {
 
 bool teff_is_host_readable(const void *address) {
     char byte;
-    struct iovec local = {&byte, 1}, remote = {NULL, 1};
+    struct iovec local = {&byte, 1}, remote = {nullptr, 1};
     memcpy((void *)&remote.iov_base, (const void *)&address, sizeof address);
     return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == 1;
 }

@@ -101,7 +101,7 @@ void teff_gpu_release_buffers(teff_gpu *gpu);
 
 /* Everything above needs the turn. */
 typedef struct teff_gpu_turn {
-    teff_gpu *gpu; /* NULL if the space is unusable, which has then been reported */
+    teff_gpu *gpu; /* nullptr if the space is unusable, which has then been reported */
     bool entered;
 } teff_gpu_turn;
 teff_gpu_turn teff_gpu_enter(teff_space space);

@@ -10,7 +10,7 @@ enum { SMALLEST_BUFFER = 4 << 10, KEPT_BUFFER = 32 << 20 };
 static void release(teff_gpu *gpu, teff_allocation *buffer) {
     if (buffer->start)
         gpu->driver->release(gpu, buffer);
-    buffer->start = NULL;
+    buffer->start = nullptr;
 }
 
 /* A buffer is zeroed when it is made. */
@@ -85,7 +85,7 @@ static teff_status start(teff_gpu *gpu, const teff_job *job, const teff_gpu_plan
 static teff_status await_mailbox(teff_gpu *gpu, const teff_job *job) {
     const uint64_t *const mailbox = (const uint64_t *)gpu->mailbox.start;
     uint32_t value[TEFF_CELL_BYTES / 4];
-    teff_spin spin = {0};
+    teff_spin spin = {};
     for (int w = 0; w < teff_gpu_words(&job->kernel->loop->reducer); w++) {
         uint64_t word;
         while (!(word = __atomic_load_n(&mailbox[w], __ATOMIC_ACQUIRE)))

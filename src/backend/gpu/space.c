@@ -7,14 +7,14 @@ teff_gpu_turn teff_gpu_enter(teff_space space) {
         teff_fail(TEFF_ERROR_DEVICE,
                   "%s: the GPU cannot be used in a forked child; use a host space, or exec",
                   space->backend->name);
-        return (teff_gpu_turn){0};
+        return (teff_gpu_turn){};
     }
     pthread_mutex_lock(&gpu->lock);
     if (!gpu->fault[0])
         return (teff_gpu_turn){gpu, gpu->driver->enter(gpu)};
     pthread_mutex_unlock(&gpu->lock);
     teff_fail(TEFF_ERROR_DEVICE, "%s", gpu->fault);
-    return (teff_gpu_turn){0};
+    return (teff_gpu_turn){};
 }
 
 teff_status teff_gpu_leave(teff_gpu_turn turn, teff_status status) {

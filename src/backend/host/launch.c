@@ -5,6 +5,7 @@
 #include "core/arithmetic.h"
 #include "core/clock.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <teff/detail/host_loops.h>
@@ -22,7 +23,7 @@ enum {
 
 /* What a worker needs, together, because each further cache line costs it a miss. */
 typedef struct sweep {
-    _Alignas(64) void (*run)(const void *args, const teff_piece *piece);
+    alignas(64) void (*run)(const void *args, const teff_piece *piece);
     const void *args;
     int64_t begin, count; /* iterations, or the tiles of a box */
     int64_t unit;         /* how many of them the pool counts as one */
@@ -47,11 +48,11 @@ static int64_t units_of(const sweep *s) { return divide_up(s->count, s->unit); }
 
 static int64_t start_of(const sweep *s, int64_t unit) {
     int64_t start;
-    return __builtin_mul_overflow(unit, s->unit, &start) ? s->count : min64(start, s->count);
+    return ckd_mul(&start, unit, s->unit) ? s->count : min64(start, s->count);
 }
 
 static char *value_of(const sweep *s, int64_t unit) {
-    return s->values ? s->values + (size_t)unit * s->stride : NULL;
+    return s->values ? s->values + (size_t)unit * s->stride : nullptr;
 }
 
 static void run_leaves(const void *context, int64_t first, int64_t last) {
@@ -59,14 +60,15 @@ static void run_leaves(const void *context, int64_t first, int64_t last) {
     const int64_t begin = s->begin + start_of(s, first), end = s->begin + start_of(s, last);
     if (begin < end)
         s->run(s->args, &(teff_piece){&begin, &end, s->unit, value_of(s, first), s->stride,
-                                      s->length, s->resume, false, NULL});
+                                      s->length, s->resume, false, nullptr});
 }
 
 static void run_teams(const void *context, int64_t first, int64_t last) {
     const sweep *const s = context;
     const teff_league *const league = &s->job->league;
     teff_team team = {.league_size = league->size, .size = 1, .vector_length = 1};
-    char *next = s->scratch ? s->scratch + (size_t)teff_this_seat.rank * s->scratch_stride : NULL;
+    char *next =
+        s->scratch ? s->scratch + (size_t)teff_this_seat.rank * s->scratch_stride : nullptr;
     for (int k = 0; next && k < 4; k++) {
         const size_t bytes = (k < 2 ? league->team_scratch : league->thread_scratch)[k % 2];
         team.teff_scratch[k / 2][k % 2] = (struct teff_scratch){next, bytes};
@@ -173,8 +175,8 @@ static teff_status run_reduce(const launch *l, const sweep *s) {
     const int64_t strips = divide_up(s->length, FOLD_STRIP);
     if (l->threads > 1 && strips > 1 && strips <= TEFF_POOL_MAX_UNITS &&
         (size_t)units_of(s) * s->stride >= PARALLEL_FOLD_BYTES)
-        TEFF_TRY(
-            teff_pool_run(l->pool, &(teff_work){fold, s, NULL, (uint32_t)strips, 1, false, false}));
+        TEFF_TRY(teff_pool_run(l->pool,
+                               &(teff_work){fold, s, nullptr, (uint32_t)strips, 1, false, false}));
     else
         fold(s, 0, strips);
     if (l->job->result)
@@ -223,7 +225,7 @@ static teff_status run_scan(const launch *l, const sweep *s, int64_t window) {
     char *const prefixes = r.finish.values = value_of(s, window);
     r.finish.resume = true;
     r.finish.count = 0;
-    job->kernel->combine(TEFF_COMBINE_INIT, prefixes, NULL, 1);
+    job->kernel->combine(TEFF_COMBINE_INIT, prefixes, nullptr, 1);
     for (int64_t done = scan_alone(s, prefixes);;) {
         r.total.begin = s->begin + done;
         r.total.count = min64(start_of(s, window), s->count - done);
@@ -250,7 +252,7 @@ static teff_status run_scan(const launch *l, const sweep *s, int64_t window) {
 }
 
 static teff_status run_plain_scan(const teff_job *job, sweep *s) {
-    job->kernel->combine(TEFF_COMBINE_INIT, s->values, NULL, 1);
+    job->kernel->combine(TEFF_COMBINE_INIT, s->values, nullptr, 1);
     s->resume = true;
     run_leaves(s, 0, 1);
     if (job->result)
@@ -276,10 +278,10 @@ static teff_status run_with_values(const launch *l, sweep *s, bool plain_scan) {
         window = min64(min64(values, cached), max64(l->threads, WINDOW_BYTES / (int64_t)s->stride));
         values = 2 * window + 1;
     }
-    _Alignas(TEFF_ALIGNMENT) char on_stack[STACK_BYTES];
+    alignas(TEFF_ALIGNMENT) char on_stack[STACK_BYTES];
     const size_t align = (size_t)max64(TEFF_ALIGNMENT, (int64_t)loop->reducer.align);
     const size_t bytes = round_up((size_t)values * s->stride, align);
-    char *on_heap = NULL;
+    char *on_heap = nullptr;
     if ((bytes > sizeof on_stack || align > TEFF_ALIGNMENT) &&
         !(on_heap = aligned_alloc(align, bytes)))
         return teff_fail(TEFF_ERROR_MEMORY,
@@ -289,7 +291,7 @@ static teff_status run_with_values(const launch *l, sweep *s, bool plain_scan) {
     const teff_status status = !is_scan ? run_reduce(l, s)
                                : whole  ? run_plain_scan(job, s)
                                         : run_scan(l, s, window);
-    s->values = NULL;
+    s->values = nullptr;
     free(on_heap);
     return status;
 }
@@ -323,7 +325,7 @@ teff_status teff_host_launch(teff_space space, const teff_job *job, bool plain_s
                          : run_with_values(&l, &s, plain_scan);
         free(s.scratch);
     } else if (job->result) {
-        job->kernel->combine(TEFF_COMBINE_INIT, job->result, NULL, job->length);
+        job->kernel->combine(TEFF_COMBINE_INIT, job->result, nullptr, job->length);
     }
     teff_pool_leave(l.pool);
     return status;

@@ -49,8 +49,8 @@ static teff_status do_bulk(teff_space space, bulk b, bool divisible) {
     if (threads > 1 && divisible && b.bytes >= PARALLEL_BYTES) {
         /* Large pieces let memset and memmove choose their streaming forms. */
         const uint32_t grain = (uint32_t)divide_up(units, b.action == TOUCH ? units : threads);
-        status = teff_pool_run(
-            space->state, &(teff_work){do_strips, &b, NULL, (uint32_t)units, grain, false, false});
+        status = teff_pool_run(space->state, &(teff_work){do_strips, &b, nullptr, (uint32_t)units,
+                                                          grain, false, false});
     } else {
         do_strips(&b, 0, units);
     }
@@ -68,12 +68,12 @@ static char *map(size_t bytes) {
     /* With overcommit, mmap could succeed and the first touch get the process killed. */
     struct sysinfo machine;
     if (!sysinfo(&machine) && bytes / machine.mem_unit > machine.totalram + machine.totalswap)
-        return NULL;
+        return nullptr;
     const size_t length = mapped_length(bytes);
-    char *const raw =
-        mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *const raw = mmap(nullptr, length + HUGE_PAGE, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (raw == MAP_FAILED)
-        return NULL;
+        return nullptr;
     char *const aligned = mapping_of(raw + HUGE_PAGE - 1);
     if (aligned > raw)
         munmap(raw, (size_t)(aligned - raw));
@@ -105,7 +105,7 @@ void teff_host_drop_spares(void) { teff_spares_take(0, dispose); }
 
 teff_status teff_host_allocate(teff_allocation *allocation, bool zero) {
     const size_t bytes = allocation->bytes;
-    char *const spare = bytes >= SPARE_BYTES ? teff_spares_take(bytes, dispose) : NULL;
+    char *const spare = bytes >= SPARE_BYTES ? teff_spares_take(bytes, dispose) : nullptr;
     char *const start = allocation->start = spare                   ? spare
                                             : bytes >= MAPPED_BYTES ? map(bytes)
                                                                     : from_heap(bytes);

@@ -14,7 +14,7 @@ char *teff_spares_take(size_t bytes, teff_block_disposer *dispose) {
     int k = count - 1;
     while (k >= 0 && spares[k].bytes != bytes)
         k--;
-    char *const found = k < 0 ? NULL : spares[k].start;
+    char *const found = k < 0 ? nullptr : spares[k].start;
     const int dropped = found ? 0 : count;
     memcpy(unwanted, spares, sizeof spares);
     if (found)

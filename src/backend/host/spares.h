@@ -11,7 +11,7 @@ typedef struct teff_block {
 
 typedef void teff_block_disposer(teff_block block);
 
-/* A block of exactly this size, or else NULL once all the others are disposed of, so that no
+/* A block of exactly this size, or else nullptr once all the others are disposed of, so that no
  * new block is mapped while spares are held. */
 char *teff_spares_take(size_t bytes, teff_block_disposer *dispose);
 

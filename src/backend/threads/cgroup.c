@@ -29,7 +29,7 @@ static void read_numbers(const char *directory, const char *name, long long numb
         free(path);
     }
     number[0] = strtoll(text, &rest, 10);
-    number[1] = strtoll(rest, NULL, 10);
+    number[1] = strtoll(rest, nullptr, 10);
 }
 
 static int tighter(int a, int b) { return a && (!b || a < b) ? a : b; }
@@ -84,7 +84,7 @@ static int quota_of_group(const char *mountinfo_path, const char *group, bool v2
     if (!mounts)
         return 0;
     int quota = 0;
-    char *line = NULL;
+    char *line = nullptr;
     for (size_t capacity = 0; getline(&line, &capacity, mounts) > 0;) {
         if (!strstr(line, v2 ? " - cgroup2 " : " - cgroup ") ||
             (!v2 && !in_list(strrchr(line, ' ') + 1, "cpu")))
@@ -106,7 +106,7 @@ int teff_cgroup_quota(const char *cgroup_path, const char *mountinfo_path) {
     if (!groups)
         return 0;
     int quota = 0;
-    char *line = NULL;
+    char *line = nullptr;
     for (size_t capacity = 0; getline(&line, &capacity, groups) > 0;) {
         line[strcspn(line, "\n")] = '\0';
         char *group = line;

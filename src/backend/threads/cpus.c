@@ -13,7 +13,7 @@
 /* In topological order, so that neighbouring shares of a range share caches and memory. */
 static int *list_processors(hwloc_topology_t topology, hwloc_const_cpuset_t mask, int count) {
     int *const list = calloc((size_t)count, sizeof *list);
-    hwloc_obj_t unit = NULL;
+    hwloc_obj_t unit = nullptr;
     for (int k = 0; list && k < count; k++) {
         unit = hwloc_get_next_obj_inside_cpuset_by_type(topology, mask, HWLOC_OBJ_PU, unit);
         list[k] = (int)unit->os_index;
@@ -31,7 +31,7 @@ static void take_share(teff_ranks ranks, hwloc_topology_t topology, hwloc_cpuset
             : 0;
     int *const list = count >= ranks.locals && !hwloc_bitmap_isequal(all, mask)
                           ? list_processors(topology, all, count)
-                          : NULL;
+                          : nullptr;
     for (int k = 0, each = count / ranks.locals; list && k < each; k++)
         hwloc_bitmap_set(share, (unsigned)list[ranks.local * each + k]);
     if (list && !hwloc_set_cpubind(topology, share, HWLOC_CPUBIND_PROCESS))
@@ -90,12 +90,12 @@ static bool find_by_mask(teff_cpus *cpus, int requested, const cpu_set_t *mask) 
     for (int processor = 0, k = 0; cpus->bind_to && k < in_mask; processor++)
         if (CPU_ISSET((size_t)processor, mask))
             cpus->bind_to[k++] = processor;
-    return cpus->bind_to != NULL;
+    return cpus->bind_to != nullptr;
 }
 
 static bool has_several_memory_nodes(void) {
     glob_t nodes;
-    if (glob("/sys/devices/system/node/node[0-9]*", GLOB_NOSORT, NULL, &nodes))
+    if (glob("/sys/devices/system/node/node[0-9]*", GLOB_NOSORT, nullptr, &nodes))
         return false;
     const bool several = nodes.gl_pathc > 1;
     globfree(&nodes);

@@ -1,12 +1,10 @@
 /* Which processors this process may use, and where workers go. */
 #pragma once
 
-#include <stdbool.h>
-
 typedef struct teff_cpus {
     int threads;  /* the pool's size */
     bool crowded; /* there are more threads than processors to run them */
-    int *bind_to; /* for each thread an operating-system processor number; NULL for no binding */
+    int *bind_to; /* for each thread an operating-system processor number; nullptr for no binding */
 } teff_cpus;
 
 /* `requested` is 0 for as many threads as fit. Fails only for lack of memory, or of a topology.

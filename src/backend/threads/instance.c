@@ -22,7 +22,7 @@ typedef struct teff_queue {
 static uint64_t peek(const uint64_t *counter) { return __atomic_load_n(counter, __ATOMIC_ACQUIRE); }
 
 static void await(queue *q, const uint64_t *counter, pthread_cond_t *change, uint64_t wanted) {
-    for (teff_spin spin = {0}; peek(counter) < wanted && teff_spin_once(&spin) < SPIN_NS;) {
+    for (teff_spin spin = {}; peek(counter) < wanted && teff_spin_once(&spin) < SPIN_NS;) {
     }
     pthread_mutex_lock(&q->lock);
     while (peek(counter) < wanted && !q->closing)
@@ -49,10 +49,10 @@ static void *serve(void *argument) {
         await(q, &q->submitted, &q->arrived, peek(&q->finished) + 1);
         pthread_mutex_lock(&q->lock);
         teff_task *const t = q->first;
-        q->first = t ? t->next : NULL;
+        q->first = t ? t->next : nullptr;
         pthread_mutex_unlock(&q->lock);
         if (!t)
-            return NULL;
+            return nullptr;
         run(space, t);
         free(t);
         pthread_mutex_lock(&q->lock);
@@ -89,7 +89,7 @@ static teff_status submit(teff_space space, teff_task *t, bool wait) {
 }
 
 /* From inside a kernel, everything happens at once, as on the parent. */
-static bool is_nested(void) { return teff_this_seat.space != NULL; }
+static bool is_nested(void) { return teff_this_seat.space != nullptr; }
 
 static teff_status launch(teff_space space, const teff_job *job) {
     return is_nested()
@@ -113,7 +113,7 @@ static teff_status follow(teff_space waiter, teff_space other) {
     return is_nested()
                ? TEFF_OK
                : submit(waiter,
-                        teff_task_of_copy(other->queue, NULL, peek(&other->queue->submitted)),
+                        teff_task_of_copy(other->queue, nullptr, peek(&other->queue->submitted)),
                         false);
 }
 
@@ -135,7 +135,7 @@ static void close_instance(teff_space space) {
     pthread_cond_signal(&q->arrived);
     pthread_mutex_unlock(&q->lock);
     if (q->started)
-        pthread_join(q->thread, NULL);
+        pthread_join(q->thread, nullptr);
     free(q);
     teff_host_close(space);
 }

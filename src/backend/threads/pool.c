@@ -32,25 +32,25 @@ enum {
 };
 
 typedef struct member {
-    _Alignas(APART) uint64_t cursor; /* epoch, and how many units of this share are taken */
-    _Alignas(APART) uint64_t tally;  /* epoch, and how many units this worker has finished */
-    _Alignas(APART) teff_pool *pool;
+    alignas(APART) uint64_t cursor; /* epoch, and how many units of this share are taken */
+    alignas(APART) uint64_t tally;  /* epoch, and how many units this worker has finished */
+    alignas(APART) teff_pool *pool;
     pthread_t thread;
 } member;
 
 struct teff_pool {
-    _Alignas(APART) uint32_t epoch; /* odd while `work` is being rewritten */
-    teff_work work;                 /* with no task, tells the workers to exit */
-    _Alignas(APART) int sleepers;
-    _Alignas(APART) pthread_mutex_t turn;
-    _Alignas(APART) teff_space space;
+    alignas(APART) uint32_t epoch; /* odd while `work` is being rewritten */
+    teff_work work;                /* with no task, tells the workers to exit */
+    alignas(APART) int sleepers;
+    alignas(APART) pthread_mutex_t turn;
+    alignas(APART) teff_space space;
     teff_cpus cpus;
     int started; /* threads that exist, counting the caller */
     member members[];
 };
 
-__thread teff_seat teff_this_seat;
-static __thread int depth __attribute__((tls_model("initial-exec")));
+thread_local teff_seat teff_this_seat;
+static thread_local int depth __attribute__((tls_model("initial-exec")));
 
 static uint64_t stamp(uint32_t epoch, uint32_t count) { return (uint64_t)epoch << 32 | count; }
 static uint32_t count_in(uint64_t stamped, uint32_t epoch) {
@@ -112,13 +112,13 @@ static void wake(teff_pool *pool, int count) {
     /* Sequentially consistent, as is the sleeper's count and the store of the epoch: either this
      * sees the sleeper, or the kernel sees the new epoch and does not let it sleep. */
     if (__atomic_load_n(&pool->sleepers, __ATOMIC_SEQ_CST))
-        syscall(SYS_futex, &pool->epoch, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
+        syscall(SYS_futex, &pool->epoch, FUTEX_WAKE_PRIVATE, count, nullptr, nullptr, 0);
 }
 
 static uint32_t await_job(teff_pool *pool, uint32_t last) {
     const bool crowded = pool->cpus.crowded;
     bool slept = false;
-    for (teff_spin spin = {0};;) {
+    for (teff_spin spin = {};;) {
         const uint32_t epoch = __atomic_load_n(&pool->epoch, __ATOMIC_ACQUIRE);
         if (epoch != last && epoch % 2 == 0) {
             if (slept)
@@ -128,7 +128,7 @@ static uint32_t await_job(teff_pool *pool, uint32_t last) {
         const int64_t waited = teff_spin_once(&spin);
         if (waited > (crowded ? CROWDED_AWAKE_NS : AWAKE_NS)) {
             __atomic_fetch_add(&pool->sleepers, 1, __ATOMIC_SEQ_CST);
-            syscall(SYS_futex, &pool->epoch, FUTEX_WAIT_PRIVATE, epoch, NULL, NULL, 0);
+            syscall(SYS_futex, &pool->epoch, FUTEX_WAIT_PRIVATE, epoch, nullptr, nullptr, 0);
             __atomic_fetch_sub(&pool->sleepers, 1, __ATOMIC_RELAXED);
             slept = true;
         } else if (crowded || waited > SPIN_NS) {
@@ -159,7 +159,7 @@ static void join_job(teff_pool *pool, const teff_work *work, uint32_t epoch, int
 
 /* Returns whether the job is still the latest after the caller's head start. */
 static bool hold_back(const teff_pool *pool, uint32_t epoch) {
-    for (teff_spin spin = {0}; is_current(pool, epoch);)
+    for (teff_spin spin = {}; is_current(pool, epoch);)
         if (teff_spin_once(&spin) > TEFF_POOL_HEAD_START_NS)
             return true;
     return false;
@@ -176,7 +176,7 @@ static void *serve(void *argument) {
         teff_work work;
         copy_work(&work, &pool->work);
         if (!work.task)
-            return NULL;
+            return nullptr;
         if (!work.head_start || hold_back(pool, epoch))
             join_job(pool, &work, epoch, rank);
     }
@@ -277,15 +277,15 @@ teff_status teff_pool_run(teff_pool *pool, const teff_work *work) {
     const bool crowded = pool->cpus.crowded;
     bool stolen = crowded || work->head_start;
     done += stolen ? steal(pool, work, epoch) : 0;
-    for (teff_spin spin = {0};
+    for (teff_spin spin = {};
          done < work->units && done + done_by_workers(pool, epoch) < work->units;) {
         const int64_t waited = teff_spin_once(&spin);
         if (!stolen && waited > GRACE_NS) {
             done += steal(pool, work, epoch);
             stolen = true;
-            spin = (teff_spin){0};
+            spin = (teff_spin){};
         } else if (waited > AWAKE_NS) {
-            nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+            nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, nullptr);
         } else if (crowded || waited > SPIN_NS) {
             sched_yield();
         }
@@ -304,7 +304,7 @@ int teff_pool_enter(teff_pool *pool) {
 void teff_pool_leave(teff_pool *pool) {
     if (--depth)
         return;
-    teff_this_seat.space = NULL;
+    teff_this_seat.space = nullptr;
     pthread_mutex_unlock(&pool->turn);
 }
 
@@ -312,7 +312,7 @@ void teff_pool_forked(teff_pool *pool) {
     pool->epoch = 0;
     pool->sleepers = 0;
     pool->started = 1;
-    pthread_mutex_init(&pool->turn, NULL);
+    pthread_mutex_init(&pool->turn, nullptr);
     memset(pool->members, 0, (size_t)pool->cpus.threads * sizeof(member));
 }
 
@@ -321,7 +321,7 @@ teff_pool *teff_pool_create(teff_space space, teff_cpus cpus) {
         aligned_alloc(APART, sizeof *pool + (size_t)cpus.threads * sizeof(member));
     if (!pool) {
         free(cpus.bind_to);
-        return NULL;
+        return nullptr;
     }
     *pool = (teff_pool){.space = space, .cpus = cpus};
     teff_pool_forked(pool);
@@ -329,10 +329,10 @@ teff_pool *teff_pool_create(teff_space space, teff_cpus cpus) {
 }
 
 void teff_pool_destroy(teff_pool *pool) {
-    publish(pool, &(teff_work){0});
+    publish(pool, &(teff_work){});
     wake(pool, INT32_MAX);
     for (int rank = 1; rank < pool->started; rank++)
-        pthread_join(pool->members[rank].thread, NULL);
+        pthread_join(pool->members[rank].thread, nullptr);
     pthread_mutex_destroy(&pool->turn);
     free(pool->cpus.bind_to);
     free(pool);

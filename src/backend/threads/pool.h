@@ -21,7 +21,7 @@ typedef struct teff_work {
     bool head_start; /* workers join only if the caller has not done it all by then */
 } teff_work;
 
-/* Takes over cpus.bind_to. Workers start at the first work for two. NULL for lack of memory. */
+/* Takes over cpus.bind_to. Workers start at the first work for two. nullptr for lack of memory. */
 teff_pool *teff_pool_create(teff_space space, teff_cpus cpus);
 void teff_pool_destroy(teff_pool *pool);
 

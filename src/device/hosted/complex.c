@@ -2,7 +2,6 @@
  * double. Branch cuts, signed zeros and infinities follow Annex G of the C standard. */
 #include <complex.h>
 #include <math.h>
-#include <stdbool.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)
 #define RE(z) __real__(z)
