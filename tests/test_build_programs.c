@@ -4,12 +4,13 @@
 #include <stdio.h>
 
 TEST(a_program_builds_without_warnings_at_every_level) {
-    const char *levels[] = {"-O0", "-Og", "-O2", "-Os"};
+    const char *levels[] = {"-O0 -std=c11", "-Og -std=c11", "-O2 -std=c11", "-Os -std=c11",
+                            "-O2 -std=c23"};
     for (const char *const *cc = compilers(); *cc; cc++)
         for (int k = 0; k < LENGTH(levels); k++)
             assert_contains(
                 succeeds(
-                    "'%s' %s -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wconversion "
+                    "'%s' %s -Wall -Wextra -Wpedantic -Wshadow -Wconversion "
                     "-Wmissing-prototypes -Werror \"$SOURCE/examples/tour.c\" " PKG_CONFIG_FLAGS
                     " -o tour; ./tour",
                     *cc, levels[k]),
@@ -21,7 +22,8 @@ TEST(every_header_compiles_alone) {
              "$name in mpi.h) cc=mpicc;; esac; "
              "case $name in mpi.h | random.h | dlpack.h) [ -e \"$BUILD/tests/test_${name%%.h}\" ] "
              "|| continue;; esac; "
-             "echo \"#include <teff/$name>\" | \"$cc\" -Wall -Werror -fsyntax-only $(pkg-config "
+             "echo \"#include <teff/$name>\" | \"$cc\" -std=gnu11 -Wall -Werror -fsyntax-only "
+             "$(pkg-config "
              "--cflags teff) -x c -; done",
              compilers()[0]);
 }
