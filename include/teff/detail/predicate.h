@@ -29,10 +29,11 @@ typedef struct teff_selection {
     teff_strided from, to;
 } teff_selection;
 
-/* A position's low bits, or else more than any: CPUs have no vector minimum of 64 bits. */
+/* A position's low bits, under a top bit that is set unless it matches. CPUs have no vector minimum
+ * of 64 bits, and clang does not vectorise the minimum of a conditional. */
 #define TEFF_MARKS ((int64_t)1 << 31)
 TEFF_INLINE uint32_t teff_mark(bool matches, int64_t i) {
-    return matches ? (uint32_t)i & INT32_MAX : UINT32_MAX;
+    return ((uint32_t)i & INT32_MAX) | (uint32_t)!matches << 31;
 }
 
 /* A GPU selects an element at a time. A CPU tests a strip with vectors and then visits the bits
