@@ -24,7 +24,7 @@ static void choose_slice(sample *s, const int64_t *extents) {
                                                  : teff_span_by(low, low + used, step);
     }
     s->slice = (teff_view){.rank = s->parent.rank, .element_size = s->parent.element_size};
-    teff_view_part(&s->slice, teff_parts_of(&s->parent), s->spans, __FILE__, __LINE__);
+    teff_view_part(&s->slice, s->spans, __FILE__, __LINE__, teff_parts_of(&s->parent));
 }
 
 static sample make_sample(int rank, size_t size, const int64_t *extents) {

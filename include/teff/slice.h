@@ -25,7 +25,7 @@ typedef struct teff_span {
 
 #define TEFF_SLICE_(V, Parent, ...)                                                          \
     (*(V *)teff_view_part(                                                                   \
-        TEFF_TEMPORARY_(V, TEFF_NOTHING_), TEFF_PARTS_(TEFF_PP_FIRST(__VA_ARGS__)),          \
+        TEFF_TEMPORARY_(V, TEFF_NOTHING_),                                                   \
         (const teff_span[]){TEFF_PP_EACH(TEFF_AS_SPAN_, __VA_ARGS__) TEFF_ALL}, __FILE__,    \
         __LINE__ +                                                                           \
             TEFF_REQUIRE_(TEFF_PP_COUNT(__VA_ARGS__) - 1 == TEFF_RANK_OF_(Parent),           \
@@ -34,7 +34,8 @@ typedef struct teff_span {
                           "a slice's rank is its number of spans") +                         \
             TEFF_REQUIRE_(TEFF_IS_CONST_(V) || !TEFF_IS_CONST_(Parent),                      \
                           "a slice of a const view must be const") +                         \
-            TEFF_REQUIRE_SAME_ELEMENT_(V, Parent)))
+            TEFF_REQUIRE_SAME_ELEMENT_(V, Parent),                                           \
+        TEFF_PARTS_(TEFF_PP_FIRST(__VA_ARGS__))))
 #define TEFF_AS_SPAN_(view, x) _Generic((x), teff_span: teff_span_itself, default: teff_span_at)(x),
 #define TEFF_COUNT_SPAN_(view, x) +_Generic((x), teff_span: 1, default: 0)
 
@@ -55,9 +56,10 @@ TEFF_INLINE int64_t teff_span_length(teff_span span, teff_dimension in) {
     return -1;
 }
 
-/* Returns `part`, a null view of the slice's rank, which it fills in unless a span is bad. */
-TEFF_INLINE void *teff_view_part(void *part, teff_view_parts whole, const teff_span *spans,
-                                 const char *file, int line) {
+/* Returns `part`, a null view of the slice's rank, which it fills in unless a span is bad.
+ * `whole` is last because gcc evaluates that first, and only then does without a copy of it. */
+TEFF_INLINE void *teff_view_part(void *part, const teff_span *spans, const char *file, int line,
+                                 teff_view_parts whole) {
     teff_dimension dim[TEFF_VIEW_MAX_RANK];
     int64_t offset = 0, origin = 0;
     int rank = 0;
