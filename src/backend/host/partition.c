@@ -42,6 +42,16 @@ int64_t teff_partition_leaf(const teff_job *job) {
     return leaf;
 }
 
+/* The most points of a plane that a for loop walks whole. A few threads can use the shared cache
+ * for that only on AMD's processors: Intel's is too slow. */
+static int64_t plane_for(int threads TEFF_UNUSED) {
+#ifdef __x86_64__
+    if (__builtin_cpu_is("amd"))
+        return LARGE_PLANE * divide_up(MANY_THREADS, threads);
+#endif
+    return LARGE_PLANE;
+}
+
 /* Rows are kept whole where possible. When planes are large, a tile is a few planes deep, so that a
  * stencil finds its neighbours in cache. A reduction's tiles must not depend on the threads. */
 void teff_partition_box(const teff_job *job, int threads, teff_tiling *tiling) {
@@ -49,7 +59,7 @@ void teff_partition_box(const teff_job *job, int threads, teff_tiling *tiling) {
     const bool is_for = job->kernel->loop->pattern == TEFF_PATTERN_FOR;
     const int64_t most = is_for ? (int64_t)TILES_PER_THREAD * max64(threads, MANY_THREADS)
                                 : MOST_LEAVES,
-                  plane = LARGE_PLANE * (is_for ? divide_up(MANY_THREADS, threads) : 1);
+                  plane = is_for ? plane_for(threads) : LARGE_PLANE;
     int64_t room = max64(1, job->count / clamp64(rough_root(job->count) / 4, FEWEST_LEAVES, most));
     /* A leaf costs tens of nanoseconds, so a small reduction with enough rows cuts none. */
     if (!is_for && job->count / job->extent[0] >= FEWEST_WIDE_LEAVES &&
