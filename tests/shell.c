@@ -15,7 +15,7 @@ static const char *run(bool should_succeed, const char *format, va_list argument
     char *command = scratch(CAPACITY), *output = scratch(CAPACITY);
     const int used = snprintf(command, CAPACITY, "exec 2>&1; set -e; ulimit -c 0; ");
     vsnprintf(command + used, (size_t)(CAPACITY - used), format, arguments);
-    FILE *pipe = popen(command, "r");
+    FILE *pipe = popen(command, "r"); // NOLINT(bugprone-command-processor)
     assert_non_null(pipe);
     for (size_t length = fread(output, 1, CAPACITY, pipe);
          length == CAPACITY && fgetc(pipe) != EOF;) {
@@ -73,5 +73,5 @@ int run_in_a_folder(const struct CMUnitTest *tests, int count) {
     setenv("LC_ALL", "C", 1);
     unsetenv("MAKEFLAGS");
     const int status = run_once(tests, count);
-    return system("cd / && rm -rf \"$FOLDER\"") || status;
+    return system("cd / && rm -rf \"$FOLDER\"") || status; // NOLINT(bugprone-command-processor)
 }

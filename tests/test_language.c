@@ -87,7 +87,7 @@ typedef float four __attribute__((vector_size(16)));
     f(type_generic_math, return sizeof sqrt((float)k) + BITS(sqrt(k + 2.0)) + BITS(fabs(3.0 * k + 4.0 * k * I) > 4.9 * k)) \
     f(bit_built_ins, long s; return __builtin_popcountl(mix(k)) + __builtin_clz(k + 1) + __builtin_ctzl(mix(k)) + __builtin_bswap64(k) + __builtin_mul_overflow((long)mix(k), k, &s) + s + __builtin_ffs(k)) \
     f(hints, __builtin_prefetch(&k); __asm__ volatile("" ::: "memory"); assert(k >= 0); return __builtin_expect(k > 3, 1) + __builtin_constant_p(3)) \
-    f(c23_declarations, constexpr int steps[] = {0b101, 1'000}; enum level : unsigned char { LOW = 200, HIGH }; const auto x = steps[k % 2] + HIGH; typeof_unqual(x) y = {}; const int *p = nullptr; if (k % 3) p = &x; y += p ? *p : -1; return y + sizeof(enum level)) \
+    f(c23_declarations, constexpr int steps[] = {0b101, 1'000}; enum level : unsigned char { LOW = 200, HIGH }; auto const x = steps[k % 2] + HIGH; typeof_unqual(x) y = {}; const int *p = nullptr; if (k % 3) p = &x; y += p ? *p : -1; return y + sizeof(enum level)) \
     f(checked_arithmetic, int64_t product; short sum; const bool wrapped = ckd_mul(&product, (int64_t)mix(k) >> 4, k); return ckd_add(&sum, k * 400, 9) + 2 * wrapped + mix(product) + sum) \
     f(bit_precise_integers, unsigned _BitInt(5) few[2] = {k, 3}; _BitInt(100) many = -(_BitInt(100))mix(k) * 1000; few[k % 2] *= few[1]; return few[0] + 32 * few[1] + (uint64_t)(many / (k + 7)) + (uint64_t)(many >> 40)) \
     f(vector_types, four a = {1, 2, 3, k}, b = a * a + 2; return BITS(b[k % 4])) \

@@ -79,6 +79,7 @@ TEFF_INLINE void iterate_box(const teff_loop *loop, const teff_gpu_launch *launc
         }
         if (!inside)
             continue;
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the rank is at least 2
         const uint64_t offset = rest * dimension[last].tile,
                        left = (uint64_t)dimension[last].extent - offset;
         const uint32_t depth = left < dimension[last].tile ? (uint32_t)left : dimension[last].tile;

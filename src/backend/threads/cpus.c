@@ -33,6 +33,7 @@ static void take_share(teff_ranks ranks, hwloc_topology_t topology, hwloc_cpuset
                           ? list_processors(topology, all, count)
                           : nullptr;
     for (int k = 0, each = count / ranks.locals; list && k < each; k++)
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): local is below locals
         hwloc_bitmap_set(share, (unsigned)list[ranks.local * each + k]);
     if (list && !hwloc_set_cpubind(topology, share, HWLOC_CPUBIND_PROCESS))
         hwloc_bitmap_copy(mask, share);
