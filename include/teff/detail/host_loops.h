@@ -32,7 +32,7 @@ TEFF_INLINE int teff_known_late(int count) {
     return count;
 }
 
-/* Keeps clang from setting up an address for each lane at the start of each row. */
+/* Keeps clang from maintaining an address for each lane. */
 TEFF_INLINE int64_t teff_unrelated(int64_t i) {
 #ifdef __clang__
     __asm__("" : "+r"(i));
@@ -76,8 +76,19 @@ TEFF_INLINE void teff_host_row(const teff_loop *loop, const void *args, int64_t 
                                int64_t begin, int64_t end, char *lanes, char *rest, int count,
                                bool final) {
     int64_t i = begin;
+#ifdef __clang__
+    /* A box's rows are often short, and what several vectors leave over would run one by one. */
+    if (loop->pattern == TEFF_PATTERN_FOR && loop->rank > 1) {
+#pragma clang loop interleave_count(1)
+        for (; i < end; i++) {
+            index[inner] = i;
+            loop->step(args, index, NULL, false);
+        }
+        return;
+    }
+#endif
     for (; count > 1 && end - i >= count; i += count) {
-        const int64_t first = loop->rank > 1 ? teff_unrelated(i) : i;
+        const int64_t first = teff_unrelated(i);
         TEFF_ACROSS_LANES
         for (int k = 0; k < teff_known_late(count); k++) {
             index[inner] = first + k;
