@@ -156,6 +156,16 @@ TEFF_INLINE unsigned digit_of(const pass *p, element key) {
     return (uint8_t)(code_of(key, p->sign) >> p->shift);
 }
 
+/* The same key, if `zero` is 0. A compiler that cannot tell works out the key's digit afresh, and
+ * does not spill registers to keep it from earlier. */
+TEFF_INLINE element disguised(element key, uint32_t zero) {
+    code bits;
+    __builtin_memcpy(&bits, &key, sizeof bits);
+    bits ^= (code)zero;
+    __builtin_memcpy(&key, &bits, sizeof bits);
+    return key;
+}
+
 /* All loads come first, so that they are in flight together. */
 TEFF_INLINE void stage_values(size_t size, const pass *p, void *values, const uint32_t *places,
                               int64_t first, int left) {
@@ -218,10 +228,11 @@ TEFF_INLINE void deal_tile(teff_team *team, const pass *p, tallies *all, int tur
     }
     teff_team_barrier(team);
 
+    const uint32_t zero = sum >> 31; /* the sum is at most a tile's size */
     uint32_t places[ITEMS];
     UNROLLED
     for (int j = 0; j < items; j++) {
-        places[j] = take_place(m->next[warp], digit_of(p, keys[j]), lane);
+        places[j] = take_place(m->next[warp], digit_of(p, disguised(keys[j], zero)), lane);
         staged[places[j]] = keys[j];
     }
     if (has_values && p->value_size == 4)
