@@ -296,14 +296,19 @@ static teff_status run_with_values(const launch *l, sweep *s, bool plain_scan) {
     return status;
 }
 
-static teff_status reserve_scratch(const launch *l, sweep *s) {
+/* Sets `block` to what must be freed. aligned_alloc would take longer than a small launch does. */
+static teff_status reserve_scratch(const launch *l, sweep *s, char **block) {
     const teff_league *const league = &l->job->league;
     const size_t each = round_up(teff_scratch_bytes(league, TEFF_FAST, 1) +
                                      teff_scratch_bytes(league, TEFF_LARGE, 1),
                                  TEFF_ALIGNMENT);
     s->scratch_stride = l->threads > 1 ? each : 0;
-    if (!each || (s->scratch = aligned_alloc(TEFF_ALIGNMENT, each * (size_t)l->threads)))
+    if (!each)
         return TEFF_OK;
+    if ((*block = malloc(each * (size_t)l->threads + TEFF_ALIGNMENT - 1))) {
+        s->scratch = *block + -(uintptr_t)*block % TEFF_ALIGNMENT;
+        return TEFF_OK;
+    }
     return teff_fail(
         TEFF_ERROR_MEMORY,
         "%s: the host does not have %zu bytes of scratch memory for each of %d threads",
@@ -317,13 +322,14 @@ teff_status teff_host_launch(teff_space space, const teff_job *job, bool plain_s
     if (job->count > 0) {
         teff_tiling tiling;
         sweep s = sweep_of(job, l.threads, &tiling);
+        char *scratch = nullptr;
         if (job->kernel->loop->teams)
-            status = reserve_scratch(&l, &s);
+            status = reserve_scratch(&l, &s, &scratch);
         if (!status)
             status = job->kernel->loop->pattern == TEFF_PATTERN_FOR
                          ? run_for(&l, &s)
                          : run_with_values(&l, &s, plain_scan);
-        free(s.scratch);
+        free(scratch);
     } else if (job->result) {
         job->kernel->combine(TEFF_COMBINE_INIT, job->result, nullptr, job->length);
     }
