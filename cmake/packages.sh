@@ -19,8 +19,8 @@ need libdlpack-dev has_header dlpack/dlpack.h
 need libpng-dev pkg-config --exists libpng
 
 has_llvm() {
-  for config in $(seq -f llvm-config-%g 22 30) llvm-config; do
-    version=$("$config" --version) && [ "${version%%.*}" -ge 22 ] && [ -x "$("$config" --bindir)/clang" ] &&
+  for config in $(seq -f llvm-config-%g 19 30) llvm-config; do
+    version=$("$config" --version) && [ "${version%%.*}" -ge 19 ] && [ -x "$("$config" --bindir)/clang" ] &&
       [ -e "$("$config" --includedir)/llvm-c/Core.h" ] && return
   done
   return 1
@@ -35,7 +35,7 @@ else
 fi
 
 if ! command -v apt-get >/dev/null; then
-  [ -z "$for_gpu" ] || echo "teff: for the GPU, install clang and LLVM 22 or newer, with LLVM's headers."
+  [ -z "$for_gpu" ] || echo "teff: for the GPU, install clang and LLVM 19 or newer, with LLVM's headers."
   [ -n "$missing$*" ] || exit 0
   echo "teff: please install your system's equivalents of these Debian packages:$missing $*" >&2
   [ -z "$missing" ]
