@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 4.4)
 project(teff_kokkos_peer LANGUAGES C CXX)
 set(CMAKE_C_STANDARD 23)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-find_package(Kokkos 4 REQUIRED)
+find_package(Kokkos 5 REQUIRED)
 
 # teffcc is clang, so on the CPU a Kokkos built by gcc stands beside teff built by gcc.
 set(implementation kokkos)

@@ -7,6 +7,7 @@
 #include <thrust/device_vector.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
+#include <thrust/reduce.h>
 
 template <class T> using array = thrust::device_vector<T>;
 template <class T> static T *raw(array<T> &a) { return thrust::raw_pointer_cast(a.data()); }
@@ -201,6 +202,89 @@ BENCH_ROW(scatter_hist) {
                                             int(HIST_BINS), n, stream);
     });
     bench_check(bins[7] == work_keys_in_bin(n, 7));
+}
+
+// Each block knows which rows it reaches, and adds to a copy of them in shared memory.
+enum { WINDOW_THREADS = 256, WINDOW_REACH = WINDOW_THREADS + WINDOW_ROWS - 1 };
+
+__global__ void add_windows(int64_t n, double *target) {
+    __shared__ double copy[WINDOW_COLUMNS][WINDOW_REACH];
+    const int64_t first = int64_t(blockIdx.x) * WINDOW_THREADS;
+    for (int row = threadIdx.x; row < WINDOW_REACH; row += WINDOW_THREADS)
+        for (int k = 0; k < WINDOW_COLUMNS; k++)
+            copy[k][row] = 0;
+    __syncthreads();
+    for (int j = 0; j < WINDOW_ROWS && first + threadIdx.x < n; j++)
+        for (int k = 0; k < WINDOW_COLUMNS; k++)
+            atomicAdd(&copy[k][threadIdx.x + j], 1);
+    __syncthreads();
+    for (int row = threadIdx.x; row < WINDOW_REACH; row += WINDOW_THREADS)
+        for (int k = 0; k < WINDOW_COLUMNS; k++)
+            if (copy[k][row] != 0)
+                atomicAdd(target + k * n + work_window_row(first, row, n), copy[k][row]);
+}
+
+static void time_window(int64_t n, int launches) {
+    array<double> target(n * WINDOW_COLUMNS);
+    BENCH_TIME {
+        for (int k = 0; k < launches; k++)
+            add_windows<<<(n + WINDOW_THREADS - 1) / WINDOW_THREADS, WINDOW_THREADS, 0, stream>>>(
+                n, raw(target));
+        fence();
+    }
+    bench_divide(launches);
+    bench_check(target[n + n / 2] == bench_repetitions() * launches * WINDOW_ROWS);
+}
+
+BENCH_ROW(scatter_window_kernel) { time_window(n, WINDOW_LAUNCHES); }
+BENCH_ROW(scatter_window_cycle) { time_window(n, 1); }
+
+// The row's three atomics, on slots that need no token to be kept apart.
+BENCH_ROW(token_reuse) {
+    array<int> holders(SPREAD_SLOTS / 4), uses(SPREAD_SLOTS / 4), errors(1);
+    BENCH_TIME {
+        launch(n, [holders = raw(holders), uses = raw(uses),
+                   errors = raw(errors)] __device__(int64_t i) {
+            const int slot = i % (SPREAD_SLOTS / 4), others = atomicAdd(holders + slot, 1);
+            atomicAdd(uses + slot, 1);
+            if (atomicAdd(holders + slot, -1) < 1 || others < 0)
+                atomicAdd(errors, 1);
+        });
+        fence();
+    }
+    bench_check(errors[0] == 0 && thrust::reduce(uses.begin(), uses.end(), int64_t(0)) ==
+                                      n * bench_repetitions());
+}
+
+// The reads of a search that never misses: a word of state, and then the slot that it names.
+struct Search {
+    const uint64_t *states, *slots;
+    uint32_t groups;
+    __device__ int64_t operator()(int64_t i) const {
+        const uint64_t hash = work_hash(i), group = (hash >> 32) * groups >> 32;
+        return slots[8 * group + (states[group] + hash) % 6];
+    }
+};
+
+BENCH_ROW(map_find) {
+    const uint32_t groups = (3 * n / 2 + 7) / 8;
+    array<uint64_t> states(groups, 1), slots(8 * size_t(groups), 1);
+    const auto found = thrust::make_transform_iterator(thrust::counting_iterator<int64_t>(0),
+                                                       Search{raw(states), raw(slots), groups});
+    time_cub([=](void *t, size_t &bytes) {
+        cub::DeviceReduce::Sum(t, bytes, found, pinned<int64_t>(), n, stream);
+    });
+    bench_check(*pinned<int64_t>() == n);
+}
+
+// Only writes the bytes.
+BENCH_ROW(random_fill) {
+    array<double> x(n, 1);
+    BENCH_TIME {
+        cudaMemsetAsync(raw(x), 0, n * sizeof(double), stream);
+        fence();
+    }
+    bench_check(x[n - 1] == 0);
 }
 
 // CUB sorts from one array into another.
