@@ -138,7 +138,7 @@ TEFF_INLINE int teff_merge_sort_tile(const teff_order *o, const void *context, c
                                            teff_merge_length(count, first, 2 * width));
         } else {
             for (int first = 0; first < count; first += 2 * width)
-                teff_merge_alone(
+                teff_merge_from_ends(
                     o, context, TEFF_NTH_(o, room.to, first), TEFF_NTH_(o, room.from, first),
                     teff_merge_length(count, first, width), TEFF_NTH_(o, room.from, first + width),
                     teff_merge_length(count, first + width, width));
@@ -215,7 +215,7 @@ TEFF_INLINE void teff_merge_into_tile(const teff_order *o, const void *context, 
                                                          TEFF_NTH_(o, p.runs, p.left + p.k - own);
     char *const to = TEFF_NTH_(o, (char *)m->to, tile * teff_merge_tile(o->size));
     if (TEFF_MERGE_WIDTH == 1) {
-        teff_merge_alone(o, context, to, a, left, b, count - left);
+        teff_merge_from_ends(o, context, to, a, left, b, count - left);
         return;
     }
     const teff_merge_room room = teff_merge_room_of(o, team);

@@ -37,6 +37,15 @@ TEFF_INLINE int teff_split_tile(const teff_order *o, const void *context, const 
     return low;
 }
 
+/* One of two elements of an array. gcc would make a branch of a conditional. */
+TEFF_INLINE const char *teff_either(bool first, const char *a, const char *b) {
+#ifdef __clang__
+    return __builtin_expect_with_probability(first, 1, 0.5) ? a : b;
+#else
+    return b + ((a - b) & -(ptrdiff_t)first);
+#endif
+}
+
 /* Merges a[0..a_count) and b[0..b_count) on one thread. */
 TEFF_INLINE void teff_merge_alone(const teff_order *o, const void *context, char *to, const char *a,
                                   int a_count, const char *b, int b_count) {
@@ -44,13 +53,40 @@ TEFF_INLINE void teff_merge_alone(const teff_order *o, const void *context, char
     for (; i < a_count && k - i < b_count; k++) {
         const char *const left = TEFF_NTH_(o, a, i), *const right = TEFF_NTH_(o, b, k - i);
         const bool swap = o->before(right, left, context);
-        o->copy(TEFF_NTH_(o, to, k),
-                __builtin_expect_with_probability(swap, 1, 0.5) ? right : left);
+        o->copy(TEFF_NTH_(o, to, k), teff_either(swap, right, left));
         i += !swap;
     }
     for (const char *rest = i < a_count ? TEFF_NTH_(o, a, i) : TEFF_NTH_(o, b, k - i);
          k < a_count + b_count; k++, rest += o->size)
         o->copy(TEFF_NTH_(o, to, k), rest);
+}
+
+/* The same for a CPU, where each step waits for the last one's comparison. So it works from both
+ * ends at once, for as long as they cannot meet whatever the order says. */
+TEFF_INLINE void teff_merge_from_ends(const teff_order *o, const void *context, char *to,
+                                      const char *a, int a_count, const char *b, int b_count) {
+    ptrdiff_t i = 0, j = 0, a_last = a_count - 1, b_last = b_count - 1;
+    if (a_count && b_count && !o->before(b, TEFF_NTH_(o, a, a_last), context)) {
+        __builtin_memcpy(to, a, (size_t)a_count * o->size);
+        __builtin_memcpy(TEFF_NTH_(o, to, a_count), b, (size_t)b_count * o->size);
+        return;
+    }
+    while (i < a_last && j < b_last) {
+        const char *const left = TEFF_NTH_(o, a, i), *const right = TEFF_NTH_(o, b, j),
+                          *const last_left = TEFF_NTH_(o, a, a_last),
+                          *const last_right = TEFF_NTH_(o, b, b_last);
+        const bool swap = o->before(right, left, context),
+                   last_swap = o->before(last_right, last_left, context);
+        o->copy(TEFF_NTH_(o, to, i + j), teff_either(swap, right, left));
+        o->copy(TEFF_NTH_(o, to, a_last + b_last + 1),
+                teff_either(last_swap, last_left, last_right));
+        i += !swap;
+        j += swap;
+        a_last -= last_swap;
+        b_last -= !last_swap;
+    }
+    teff_merge_alone(o, context, TEFF_NTH_(o, to, i + j), TEFF_NTH_(o, a, i), (int)(a_last + 1 - i),
+                     TEFF_NTH_(o, b, j), (int)(b_last + 1 - j));
 }
 
 /* A GPU holds small elements in registers, and then every lane takes the same steps. */
