@@ -165,7 +165,8 @@ typedef struct odd {
 TEFF_VIEW_TYPE(odd_1d, odd, 1);
 
 TEST(dense_fills_of_structs) {
-    const int64_t lengths[] = {1, 51, 52, 103, 1000, SCALED(on_host() ? 6800001 : 900001, 204)};
+    const int64_t lengths[] = {1,  24,  25,   51,
+                               52, 103, 1000, SCALED(on_host() ? 6800001 : 900001, 204)};
     const odd value = {{1, 2, 3, 4, 5}};
     for (int k = 0; k < LENGTH(lengths); k++) {
         TEFF_SCOPED const odd_1d all = teff_view_new(odd_1d, space, "all", (lengths[k] + 2));

@@ -27,31 +27,71 @@ typedef struct __attribute__((may_alias)) bytes16 {
     alignas(WIDEST_WORD) uint64_t halves[2];
 } bytes16;
 
+/* Along the fastest axis of the destination (k = 0) or the source, in words. A CPU's tiles shrink
+ * until each thread has a few. */
+static int64_t tile_of(teff_space space, const teff_copy_loops *l, int k) {
+    const int64_t word = (int64_t)l->word;
+    if (!space->backend->is_host)
+        return (k ? GPU_TILE_FROM : GPU_TILE_TO) / word;
+    if (k == 0)
+        return HOST_TILE_TO / word;
+    int64_t others = divide_up(l->axes[0].extent, HOST_TILE_TO / word);
+    for (int axis = 2; axis < l->count; axis++)
+        others *= l->axes[axis].extent;
+    const int64_t cuts =
+        divide_up((int64_t)TILES_PER_THREAD * teff_space_concurrency(space), others);
+    return clamp64(l->axes[1].extent * word / cuts / TEFF_LINE, 1, HOST_TILE_FROM / TEFF_LINE) *
+           (TEFF_LINE / word);
+}
+
+/* For two axes or more. */
+static teff_box box_of(teff_space space, const teff_copy_loops *l, bool transposes, strides *s) {
+    teff_box box = {.space = space,
+                    .rank = l->count <= 3 ? 3 : 6,
+                    .end = {1, 1, 1, 1, 1, 1},
+                    .order = TEFF_COLUMN_MAJOR};
+    *s = (strides){};
+    for (int k = 0; k < l->count; k++) {
+        /* A GPU thread marches along the last dimension, so that must not be padding. */
+        const int d = !space->backend->is_host && k == l->count - 1 ? box.rank - 1 : k;
+        box.end[d] = l->axes[k].extent;
+        s->to[d] = l->axes[k].to;
+        s->from[d] = l->axes[k].from;
+        if (transposes && k < 2)
+            box.tile[d] = tile_of(space, l, k);
+    }
+    return box;
+}
+
 #define DOT3(s) (a * s[0] + b * s[1] + c * s[2])
 #define DOT6(s) (DOT3(s) + d * s[3] + e * s[4] + f * s[5])
 
 /* Without a source, the kernels store `value`. */
-#define DEFINE_KERNELS(W, T)                                                                     \
-    typedef T W;                                                                                 \
-    TEFF_FOR(move_##W##_1d, a, (W *, to), (const W *, from), (T, value), (int64_t, to_stride),   \
-             (int64_t, from_stride)) {                                                           \
-        to[a * to_stride] = from ? from[a * from_stride] : value;                                \
-    }                                                                                            \
-    TEFF_FOR(move_##W##_3d, (a, b, c), (W *, to), (const W *, from), (T, value), (strides, s)) { \
-        to[DOT3(s.to)] = from ? from[DOT3(s.from)] : value;                                      \
-    }                                                                                            \
-    TEFF_FOR(move_##W##_6d, (a, b, c, d, e, f), (W *, to), (const W *, from), (T, value),        \
-             (strides, s)) {                                                                     \
-        to[DOT6(s.to)] = from ? from[DOT6(s.from)] : value;                                      \
-    }                                                                                            \
-    static teff_status move_##W(teff_box box, void *to, const void *from, const bytes16 *bytes,  \
-                                strides s) {                                                     \
-        T value;                                                                                 \
-        memcpy(&value, bytes, sizeof value);                                                     \
-        if (box.rank == 1)                                                                       \
-            return move_##W##_1d(teff_range(box.space, 0, box.end[0]), to, from, value, s.to[0], \
-                                 s.from[0]);                                                     \
-        return (box.rank == 3 ? move_##W##_3d : move_##W##_6d)(box, to, from, value, s);         \
+#define DEFINE_KERNELS(W, T)                                                                      \
+    typedef T W;                                                                                  \
+    TEFF_FOR(move_##W##_1d, a, (W *, to), (const W *, from), (T, value), (int64_t, to_stride),    \
+             (int64_t, from_stride)) {                                                            \
+        to[a * to_stride] = from ? from[a * from_stride] : value;                                 \
+    }                                                                                             \
+    TEFF_FOR(move_##W##_3d, (a, b, c), (W *, to), (const W *, from), (T, value), (strides, s)) {  \
+        to[DOT3(s.to)] = from ? from[DOT3(s.from)] : value;                                       \
+    }                                                                                             \
+    TEFF_FOR(move_##W##_6d, (a, b, c, d, e, f), (W *, to), (const W *, from), (T, value),         \
+             (strides, s)) {                                                                      \
+        to[DOT6(s.to)] = from ? from[DOT6(s.from)] : value;                                       \
+    }                                                                                             \
+    static teff_status move_##W(teff_space space, const teff_copy_loops *l, const bytes16 *bytes, \
+                                bool transposes) {                                                \
+        T value;                                                                                  \
+        memcpy(&value, bytes, sizeof value);                                                      \
+        W *const to = (W *)l->to;                                                                 \
+        const W *const from = (const W *)l->from;                                                 \
+        if (l->count == 1)                                                                        \
+            return move_##W##_1d(teff_range(space, 0, l->axes[0].extent), to, from, value,        \
+                                 l->axes[0].to, l->axes[0].from);                                 \
+        strides s;                                                                                \
+        const teff_box box = box_of(space, l, transposes, &s);                                    \
+        return (box.rank == 3 ? move_##W##_3d : move_##W##_6d)(box, to, from, value, s);          \
     }
 
 DEFINE_KERNELS(word1, teff_word1)
@@ -74,57 +114,22 @@ static bool prepare_transpose(teff_copy_loops *l) {
     return fastest != 0;
 }
 
-/* Along the fastest axis of the destination (k = 0) or the source, in words. A CPU's tiles shrink
- * until each thread has a few. */
-static int64_t tile_of(teff_space space, const teff_copy_loops *l, int k) {
-    const int64_t word = (int64_t)l->word;
-    if (!space->backend->is_host)
-        return (k ? GPU_TILE_FROM : GPU_TILE_TO) / word;
-    if (k == 0)
-        return HOST_TILE_TO / word;
-    int64_t others = divide_up(l->axes[0].extent, HOST_TILE_TO / word);
-    for (int axis = 2; axis < l->count; axis++)
-        others *= l->axes[axis].extent;
-    const int64_t cuts =
-        divide_up((int64_t)TILES_PER_THREAD * teff_space_concurrency(space), others);
-    return clamp64(l->axes[1].extent * word / cuts / TEFF_LINE, 1, HOST_TILE_FROM / TEFF_LINE) *
-           (TEFF_LINE / word);
-}
-
-static teff_status launch(teff_space space, teff_copy_loops l, const bytes16 *value,
+static teff_status launch(teff_space space, const teff_copy_loops *l, const bytes16 *value,
                           bool transposes) {
-    if (l.count > TEFF_BOX_MAX_RANK) {
-        const teff_axis slowest = l.axes[--l.count];
-        for (int64_t k = 0; k < slowest.extent; k++) {
-            teff_copy_loops part = l;
-            part.to += k * slowest.to * (int64_t)l.word;
-            part.from = l.from ? l.from + k * slowest.from * (int64_t)l.word : nullptr;
-            TEFF_TRY(launch(space, part, value, transposes));
-        }
-        return TEFF_OK;
+    if (l->count <= TEFF_BOX_MAX_RANK)
+        return (l->word == 1   ? move_word1
+                : l->word == 2 ? move_word2
+                : l->word == 4 ? move_word4
+                : l->word == 8 ? move_word8
+                               : move_word16)(space, l, value, transposes);
+    teff_copy_loops part = *l;
+    const teff_axis slowest = l->axes[--part.count];
+    for (int64_t k = 0; k < slowest.extent; k++) {
+        part.to = l->to + k * slowest.to * (int64_t)l->word;
+        part.from = l->from ? l->from + k * slowest.from * (int64_t)l->word : nullptr;
+        TEFF_TRY(launch(space, &part, value, transposes));
     }
-    const bool on_host = space->backend->is_host;
-    teff_box box = {.space = space,
-                    .rank = l.count == 1   ? 1
-                            : l.count <= 3 ? 3
-                                           : 6,
-                    .end = {1, 1, 1, 1, 1, 1},
-                    .order = TEFF_COLUMN_MAJOR};
-    strides s = {{0}, {0}};
-    for (int k = 0; k < l.count; k++) {
-        /* A GPU thread marches along the last dimension, so that must not be padding. */
-        const int d = !on_host && k == l.count - 1 ? box.rank - 1 : k;
-        box.end[d] = l.axes[k].extent;
-        s.to[d] = l.axes[k].to;
-        s.from[d] = l.axes[k].from;
-        if (transposes && k < 2)
-            box.tile[d] = tile_of(space, &l, k);
-    }
-    return (l.word == 1   ? move_word1
-            : l.word == 2 ? move_word2
-            : l.word == 4 ? move_word4
-            : l.word == 8 ? move_word8
-                          : move_word16)(box, l.to, l.from, value, s);
+    return TEFF_OK;
 }
 
 teff_status teff_view_launch_copy(teff_space space, const teff_view *to, const teff_view *from) {
@@ -132,7 +137,7 @@ teff_status teff_view_launch_copy(teff_space space, const teff_view *to, const t
     const bool transposes = prepare_transpose(&l);
     if (transposes && space->backend->is_host && teff_transpose_suits(&l))
         return teff_transpose(space, l);
-    return launch(space, l, &(bytes16){{0}}, transposes);
+    return launch(space, &l, &(bytes16){{0}}, transposes);
 }
 
 typedef struct pattern {
@@ -180,7 +185,7 @@ teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
     if (is_one_word) {
         bytes16 word = {{0}};
         memcpy(&word, value, l.word);
-        return launch(space, l, &word, false);
+        return launch(space, &l, &word, false);
     }
     const int64_t count = teff_view_elements(*to), size = (int64_t)to->element_size,
                   repeats = is_dense ? clamp64(PATTERN_BYTES / size, 1, count) : 1;

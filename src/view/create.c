@@ -30,15 +30,6 @@ bool teff_view_is_reachable(const teff_view *view, const struct teff_instance *f
            (view->head.space->backend == from->backend || view->head.space->backend->is_host);
 }
 
-teff_footprint teff_view_footprint(const teff_view *view) {
-    int64_t lowest = 0, highest = 0;
-    for (int d = 0; d < view->rank; d++)
-        *(view->dim[d].stride < 0 ? &lowest : &highest) +=
-            (view->dim[d].extent - 1) * view->dim[d].stride;
-    return (teff_footprint){view->data + lowest * (int64_t)view->element_size,
-                            (size_t)(highest - lowest + 1) * view->element_size};
-}
-
 /* Returns false if a stride would overflow. */
 static bool set_strides(teff_view *view, const teff_view_options *options) {
     const int rank = view->rank;

@@ -8,6 +8,7 @@
 
 enum {
     PERIOD = 768, /* the most bytes that are repeated */
+    FEW = 24,
     PART_BYTES = 16 << 10,
     STREAMED_BYTES = 128 << 20 /* a cache could not keep more for the next kernel */
 };
@@ -43,6 +44,15 @@ TEFF_FOR(TEFF_HOST_ONLY(fill_parts), k, (char *, to), (int64_t, bytes), (pattern
     fill_part(to, k * PART_BYTES, min64((k + 1) * PART_BYTES, bytes), &p, bytes >= STREAMED_BYTES);
 }
 
+/* For so few elements that making a pattern would take longer. */
+typedef struct short_value {
+    char bytes[TEFF_LINE];
+} short_value;
+
+TEFF_FOR(TEFF_HOST_ONLY(fill_few), i, (char *, to), (size_t, size), (short_value, value)) {
+    memcpy(to + (size_t)i * size, value.bytes, size);
+}
+
 static int64_t bytes_of(const teff_view *view) {
     return teff_view_elements(*view) * (int64_t)view->element_size;
 }
@@ -53,6 +63,12 @@ bool teff_host_fill_suits(const teff_view *to, bool is_one_word) {
 
 teff_status teff_host_fill(const teff_view *to, const void *value) {
     const int64_t size = (int64_t)to->element_size;
+    if (teff_view_elements(*to) <= FEW && size <= TEFF_LINE) {
+        short_value one = {};
+        memcpy(one.bytes, value, to->element_size);
+        return fill_few(teff_range(to->head.space, 0, teff_view_elements(*to), .chunk = FEW),
+                        to->data, to->element_size, one);
+    }
     pattern p = {.period = min64(PERIOD / size, divide_up(bytes_of(to) + TEFF_LINE, size)) * size};
     memcpy(p.bytes, value, (size_t)size);
     for (int64_t done = size; done < p.period + TEFF_LINE; done *= 2)

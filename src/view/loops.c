@@ -2,27 +2,35 @@
 
 #include <stdlib.h>
 
-static int by_destination(const void *a, const void *b) {
-    const int64_t left = llabs(((const teff_axis *)a)->to),
-                  right = llabs(((const teff_axis *)b)->to);
-    return (left > right) - (left < right);
+/* Puts an axis among `count` that are in order of the destination's stride. */
+static void insert(teff_axis *axes, int count, teff_axis axis) {
+    for (; count > 0 && llabs(axes[count - 1].to) > llabs(axis.to); count--)
+        axes[count] = axes[count - 1];
+    axes[count] = axis;
 }
 
 teff_copy_loops teff_copy_loops_of(const teff_view *to, const teff_view *from, size_t widest) {
     const uintptr_t bits =
         to->element_size | widest | (uintptr_t)to->data | (uintptr_t)(from ? from->data : nullptr);
-    teff_copy_loops l = {.to = to->data, .from = from ? from->data : nullptr, .word = bits & -bits};
-    const int64_t words = (int64_t)(to->element_size / l.word);
-    teff_axis all[TEFF_COPY_MAX_AXES] = {{words, 1, from != nullptr}};
+    teff_copy_loops l; /* zeroing its spare axes would show in a small copy */
+    l.to = to->data;
+    l.from = from ? from->data : nullptr;
+    l.word = bits & -bits;
+    l.count = 0;
+    const int64_t words = (int64_t)(to->element_size >> __builtin_ctzl(bits));
+    int count = 0;
+    if (words != 1)
+        insert(l.axes, count++, (teff_axis){words, 1, from != nullptr});
     for (int d = 0; d < to->rank; d++)
-        all[d + 1] = (teff_axis){to->dim[d].extent, to->dim[d].stride * words,
-                                 from ? from->dim[d].stride * words : 0};
-    qsort(all, (size_t)to->rank + 1, sizeof *all, by_destination);
-    for (const teff_axis *a = all; a <= all + to->rank; a++) {
+        if (to->dim[d].extent != 1)
+            insert(l.axes, count++,
+                   (teff_axis){to->dim[d].extent, to->dim[d].stride * words,
+                               from ? from->dim[d].stride * words : 0});
+    for (const teff_axis *a = l.axes; a < l.axes + count; a++) {
         teff_axis *const last = l.count ? &l.axes[l.count - 1] : nullptr;
         if (last && a->to == last->to * last->extent && a->from == last->from * last->extent)
             last->extent *= a->extent;
-        else if (a->extent != 1)
+        else
             l.axes[l.count++] = *a;
     }
     if (!l.count)
@@ -31,6 +39,8 @@ teff_copy_loops teff_copy_loops_of(const teff_view *to, const teff_view *from, s
 }
 
 bool teff_views_match(const teff_view *a, const teff_view *b) {
+    if (a->rank == 1 && a->element_size)
+        return a->dim[0].extent == 1 || (a->dim[0].stride == 1 && b->dim[0].stride == 1);
     const teff_copy_loops l = teff_copy_loops_of(a, b, 1);
     return l.count == 1 && l.axes[0].to == 1 && l.axes[0].from == 1;
 }

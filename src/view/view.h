@@ -1,6 +1,7 @@
 /* What the library's view routines share. */
 #pragma once
 
+#include "core/arithmetic.h"
 #include "core/backend.h"
 
 #include <teff/view_copy.h>
@@ -18,7 +19,17 @@ typedef struct teff_footprint {
     char *start;
     size_t bytes;
 } teff_footprint;
-teff_footprint teff_view_footprint(const teff_view *view);
+
+static inline teff_footprint teff_view_footprint(const teff_view *view) {
+    int64_t lowest = 0, highest = 0;
+    for (int d = 0; d < view->rank; d++) {
+        const int64_t reach = (view->dim[d].extent - 1) * view->dim[d].stride;
+        lowest += min64(reach, 0);
+        highest += max64(reach, 0);
+    }
+    return (teff_footprint){view->data + lowest * (int64_t)view->element_size,
+                            (size_t)(highest - lowest + 1) * view->element_size};
+}
 
 /* A new dense view with the label, begins and order of `model`; null on failure. `extents` may be
  * nullptr for the model's. */
