@@ -181,7 +181,7 @@ TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const t
         for (int k = 0; k < count; k++)
             reducer->init(lanes + (size_t)k * size);
     teff_host_walk(loop, args, piece, begin, end, lanes, rest, count, final);
-    if (count > 1) {
+    if (count > 1 && (loop->rank > 1 || end - begin >= count)) {
         teff_host_halve(reducer, lanes, count / 2);
         teff_host_halve(reducer, lanes, count / 4);
         teff_host_halve(reducer, lanes, count / 8);

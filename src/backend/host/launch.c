@@ -44,7 +44,9 @@ typedef struct launch {
     const teff_job *job;
 } launch;
 
-static int64_t units_of(const sweep *s) { return divide_up(s->count, s->unit); }
+static int64_t units_of(const sweep *s) {
+    return s->count <= s->unit ? s->count > 0 : divide_up(s->count, s->unit);
+}
 
 static int64_t start_of(const sweep *s, int64_t unit) {
     int64_t start;
@@ -96,25 +98,26 @@ static void run_tiles(const void *context, int64_t first, int64_t last) {
     }
 }
 
-/* Spreads `iterations` iterations, cut into work.units units, over the threads. */
-static teff_status spread(const launch *l, teff_work work, int64_t iterations) {
-    if (l->threads == 1 || work.units == 1) {
-        work.task(work.context, 0, work.units);
+/* Spreads `iterations` iterations, cut into units, over the threads. */
+static teff_status spread(const launch *l, teff_pool_task *task, const void *context, int64_t units,
+                          int64_t iterations, bool head_start) {
+    if (l->threads == 1 || units == 1) {
+        task(context, 0, units);
         return TEFF_OK;
     }
-    work.also_read = l->job->args;
-    return teff_pace_run(l->pool, work, l->job->kernel->history, iterations, l->job->chunk);
+    teff_work work = {.task = task,
+                      .context = context,
+                      .also_read = l->job->args,
+                      .units = (uint32_t)units,
+                      .head_start = head_start};
+    return teff_pace_run(l->pool, &work, l->job->kernel->history, iterations, l->job->chunk);
 }
 
 static teff_status spread_sweep(const launch *l, const sweep *s) {
-    return spread(l,
-                  (teff_work){.task = s->tiling                     ? run_tiles
-                                      : s->job->kernel->loop->teams ? run_teams
-                                                                    : run_leaves,
-                              .context = s,
-                              .units = (uint32_t)units_of(s),
-                              .head_start = true},
-                  l->job->count);
+    teff_pool_task *const task = s->tiling                     ? run_tiles
+                                 : s->job->kernel->loop->teams ? run_teams
+                                                               : run_leaves;
+    return spread(l, task, s, units_of(s), l->job->count, true);
 }
 
 static sweep sweep_of(const teff_job *job, int threads, teff_tiling *tiling) {
@@ -232,12 +235,8 @@ static teff_status run_scan(const launch *l, const sweep *s, int64_t window) {
         done += r.total.count;
         const int64_t finished = units_of(&r.finish), totalled = units_of(&r.total);
         if (finished || totalled)
-            TEFF_TRY(spread(l,
-                            (teff_work){.task = run_round,
-                                        .context = &r,
-                                        .units = (uint32_t)max64(finished, totalled),
-                                        .head_start = !job->kernel->loop->reducer.exact},
-                            r.finish.count + r.total.count));
+            TEFF_TRY(spread(l, run_round, &r, max64(finished, totalled),
+                            r.finish.count + r.total.count, !job->kernel->loop->reducer.exact));
         if (!totalled) {
             if (job->result)
                 memcpy(job->result, value_of(&r.finish, max64(finished - 1, 0)), job->value_bytes);
@@ -292,7 +291,8 @@ static teff_status run_with_values(const launch *l, sweep *s, bool plain_scan) {
                                : whole  ? run_plain_scan(job, s)
                                         : run_scan(l, s, window);
     s->values = nullptr;
-    free(on_heap);
+    if (on_heap)
+        free(on_heap);
     return status;
 }
 
@@ -329,7 +329,8 @@ teff_status teff_host_launch(teff_space space, const teff_job *job, bool plain_s
             status = job->kernel->loop->pattern == TEFF_PATTERN_FOR
                          ? run_for(&l, &s)
                          : run_with_values(&l, &s, plain_scan);
-        free(scratch);
+        if (scratch)
+            free(scratch);
     } else if (job->result) {
         job->kernel->combine(TEFF_COMBINE_INIT, job->result, nullptr, job->length);
     }

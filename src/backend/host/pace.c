@@ -36,18 +36,18 @@ void teff_pace_note_start(teff_history *history, bool in_time) {
     SET(slow_starts, in_time ? 0 : GET(slow_starts) + 1);
 }
 
-teff_status teff_pace_run(teff_pool *pool, teff_work work, teff_history *history,
+teff_status teff_pace_run(teff_pool *pool, teff_work *work, teff_history *history,
                           int64_t iterations, int64_t chunk) {
-    work.fixed = chunk > 0;
-    work.grain = grain_of(history, work.units, iterations, chunk);
-    work.head_start &= teff_pace_is_brief(history, iterations);
+    work->fixed = chunk > 0;
+    work->grain = grain_of(history, work->units, iterations, chunk);
+    work->head_start &= teff_pace_is_brief(history, iterations);
     const int64_t start = teff_nanoseconds();
-    TEFF_TRY(teff_pool_run(pool, &work));
+    TEFF_TRY(teff_pool_run(pool, work));
     const int64_t took = teff_nanoseconds() - start + 1;
-    const bool alone = work.head_start && took < TEFF_POOL_HEAD_START_NS;
+    const bool alone = work->head_start && took < TEFF_POOL_HEAD_START_NS;
     SET(iterations, iterations);
-    SET(work_ns, took * (alone ? 1 : min64(teff_pool_cpus(pool)->threads, work.units)));
-    if (work.head_start) {
+    SET(work_ns, took * (alone ? 1 : min64(teff_pool_cpus(pool)->threads, work->units)));
+    if (work->head_start) {
         teff_pace_note_start(history, took < GET(shared_ns));
         return TEFF_OK;
     }

@@ -13,5 +13,5 @@ void teff_pace_note_start(teff_history *history, bool in_time);
 
 /* The work has `iterations` iterations in all. `chunk` of them go in each piece, or if that is 0,
  * as many as pay for claiming it. The work's head start is given only if the launch looks brief. */
-teff_status teff_pace_run(teff_pool *pool, teff_work work, teff_history *history,
+teff_status teff_pace_run(teff_pool *pool, teff_work *work, teff_history *history,
                           int64_t iterations, int64_t chunk);

@@ -10,9 +10,11 @@ typedef struct teff_pool teff_pool;
 
 enum { TEFF_POOL_MAX_UNITS = 1 << 30, TEFF_POOL_HEAD_START_NS = 4000 };
 
+/* Does the units first <= u < last. */
+typedef void teff_pool_task(const void *context, int64_t first, int64_t last);
+
 typedef struct teff_work {
-    /* Does the units first <= u < last. */
-    void (*task)(const void *context, int64_t first, int64_t last);
+    teff_pool_task *task;
     const void *context;
     const void *also_read; /* memory that workers should start to fetch along with the context */
     uint32_t units;
