@@ -252,8 +252,8 @@ BENCH_ROW(token_reuse) {
         });
         fence();
     }
-    bench_check(errors[0] == 0 && thrust::reduce(uses.begin(), uses.end(), int64_t(0)) ==
-                                      n * bench_repetitions());
+    bench_check(errors[0] == 0 &&
+                thrust::reduce(uses.begin(), uses.end(), int64_t(0)) == n * bench_repetitions());
 }
 
 // The reads of a search that never misses: a word of state, and then the slot that it names.

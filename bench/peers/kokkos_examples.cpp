@@ -8,26 +8,27 @@ using Kokkos::parallel_for, Kokkos::parallel_reduce, Kokkos::parallel_scan, Kokk
 BENCH_ROW(heat) {
     const int64_t side = work_side(n, 3);
     View<double ***> u("u", side + 2, side + 2, side + 2), v("v", side + 2, side + 2, side + 2);
-    const auto inside =
-        light(Kokkos::MDRangePolicy<Kokkos::Rank<3>>({1, 1, 1}, {side + 1, side + 1, side + 1}));
     const double h = heat_spacing(side);
     parallel_for(
-        inside,
-        KOKKOS_LAMBDA(int i, int j, int k) { u(i, j, k) = heat_mode(h, i - 1, j - 1, k - 1); });
-    BENCH_TIME {
-        for (int half = 0; half < 2; half++, std::swap(u, v))
-            parallel_for(
-                inside, KOKKOS_LAMBDA(int i, int j, int k) {
-                    const double around = u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) +
-                                          u(i, j + 1, k) + u(i, j, k - 1) + u(i, j, k + 1);
-                    v(i, j, k) = u(i, j, k) + HEAT_RATE * (around - 6 * u(i, j, k));
-                });
-        fence();
-    }
+        cube(1, side + 1), KOKKOS_LAMBDA(Index i, Index j, Index k) {
+            u(i, j, k) = heat_mode(h, i - 1, j - 1, k - 1);
+        });
+    int64_t steps = 0;
+    for (const Cube &inside : tiled_cubes(1, side + 1))
+        BENCH_TIME {
+            for (int half = 0; half < 2; half++, steps++, std::swap(u, v))
+                parallel_for(
+                    light(inside), KOKKOS_LAMBDA(Index i, Index j, Index k) {
+                        const double around = u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) +
+                                              u(i, j + 1, k) + u(i, j, k - 1) + u(i, j, k + 1);
+                        v(i, j, k) = u(i, j, k) + HEAT_RATE * (around - 6 * u(i, j, k));
+                    });
+            fence();
+        }
     bench_divide(2);
     const int at = side / 4;
-    bench_check(fabs(fetch(u, at + 1, at + 1, at + 1) - heat_amplitude(h, 2 * bench_repetitions()) *
-                                                            heat_mode(h, at, at, at)) <= h * h);
+    bench_check(fabs(fetch(u, at + 1, at + 1, at + 1) -
+                     heat_amplitude(h, steps) * heat_mode(h, at, at, at)) <= h * h);
 }
 
 static void sort_by_cell(View<double *> &x, View<double *> &v, View<int *> &beam) {

@@ -1,24 +1,20 @@
 #include "kokkos.hpp"
 
 using Kokkos::parallel_for, Kokkos::parallel_reduce, Kokkos::View;
-using Cube = Kokkos::MDRangePolicy<Kokkos::Rank<3>>;
 using Square = Kokkos::MDRangePolicy<Kokkos::Rank<2>>;
-
-static Cube cube(int64_t begin, int64_t end) {
-    return Cube({begin, begin, begin}, {end, end, end});
-}
 
 static View<double ***> new_cube(int64_t side) {
     View<double ***> u("u", side, side, side);
     parallel_for(
-        cube(0, side), KOKKOS_LAMBDA(int i, int j, int k) { u(i, j, k) = work_cube(i, j, k); });
+        cube(0, side),
+        KOKKOS_LAMBDA(Index i, Index j, Index k) { u(i, j, k) = work_cube(i, j, k); });
     return u;
 }
 
 static double sum_of(const View<const double ***> &u, const Cube &over) {
     double sum;
     parallel_reduce(
-        light(over), KOKKOS_LAMBDA(int i, int j, int k, double &s) { s += u(i, j, k); }, sum);
+        light(over), KOKKOS_LAMBDA(Index i, Index j, Index k, double &s) { s += u(i, j, k); }, sum);
     return sum;
 }
 
@@ -26,14 +22,16 @@ BENCH_ROW(stencil3d) {
     const int64_t side = work_side(n, 3);
     const View<const double ***> u = new_cube(side);
     const View<double ***> out = new_cube(side);
-    BENCH_TIME {
-        parallel_for(
-            light(cube(1, side - 1)), KOKKOS_LAMBDA(int i, int j, int k) {
-                out(i, j, k) = u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) + u(i, j + 1, k) +
-                               u(i, j, k - 1) + u(i, j, k + 1) - 6 * u(i, j, k);
-            });
-        fence();
-    }
+    for (const Cube &inside : tiled_cubes(1, side - 1))
+        BENCH_TIME {
+            parallel_for(
+                light(inside), KOKKOS_LAMBDA(Index i, Index j, Index k) {
+                    out(i, j, k) = u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) +
+                                   u(i, j + 1, k) + u(i, j, k - 1) + u(i, j, k + 1) -
+                                   6 * u(i, j, k);
+                });
+            fence();
+        }
     bench_check(sum_of(out, cube(1, side - 1)) == work_stencil_sum(side));
 }
 
@@ -41,7 +39,8 @@ BENCH_ROW(mdreduce3d) {
     const int64_t side = work_side(n, 3);
     const View<const double ***> u = new_cube(side);
     double sum = 0;
-    BENCH_TIME { sum = sum_of(u, cube(0, side)); }
+    for (const Cube &all : tiled_cubes(0, side))
+        BENCH_TIME { sum = sum_of(u, all); }
     bench_check(sum == work_cube_sum(side));
 }
 
