@@ -181,7 +181,7 @@ TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const t
         for (int k = 0; k < count; k++)
             reducer->init(lanes + (size_t)k * size);
     teff_host_walk(loop, args, piece, begin, end, lanes, rest, count, final);
-    if (count > 1 && (loop->rank > 1 || end - begin >= count)) {
+    if (count > 1) {
         teff_host_halve(reducer, lanes, count / 2);
         teff_host_halve(reducer, lanes, count / 4);
         teff_host_halve(reducer, lanes, count / 8);
@@ -192,12 +192,36 @@ TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const t
     loop->assign(value, rest);
 }
 
+/* A short reduction has many leaves of a few iterations, which cannot pay for starting lanes or an
+ * unrolled loop. */
+TEFF_INLINE void teff_host_short_leaves(const teff_loop *loop, const void *args,
+                                        const teff_piece *piece, char *rest) {
+    const int64_t end = piece->end[0], leaf = piece->leaf;
+    const size_t stride = piece->stride;
+    char *value = piece->values;
+    for (int64_t i = piece->begin[0]; i < end; value += stride) {
+        const int64_t stop = end - i > leaf ? i + leaf : end;
+        loop->reducer.init(rest);
+#pragma GCC unroll 1
+        do
+            loop->step(args, &i, rest, false);
+        while (++i < stop);
+        loop->assign(value, rest);
+    }
+}
+
 TEFF_INLINE void teff_host_run(const teff_loop *loop, const void *args, const teff_piece *piece,
                                void *lanes, void *rest) {
     const int64_t end = piece->end[0], leaf = piece->leaf;
     int64_t begin = piece->begin[0];
     if (loop->pattern == TEFF_PATTERN_FOR) {
         teff_host_walk(loop, args, piece, begin, end, NULL, NULL, 1, false);
+        return;
+    }
+    if (loop->pattern == TEFF_PATTERN_REDUCE && loop->rank == 1 && !loop->teams &&
+        !loop->reducer.exact && !teff_host_in_place(&loop->reducer) &&
+        leaf < (loop->reducer.size <= 4 ? 32 : 16)) {
+        teff_host_short_leaves(loop, args, piece, (char *)rest);
         return;
     }
     for (char *value = piece->values; begin < end; value += piece->stride) {
