@@ -78,6 +78,25 @@ PROPERTY(selections_that_keep_most) {
     assert_memory_equal(ITEMS_OF(view) + kept, x + kept, (size_t)(n - kept) * 4);
 }
 
+/* A short one's temporary is on the stack, which the second call writes over. */
+TEST(selections_on_an_instance) {
+    enum { N = 1000 };
+    teff_space whole = space;
+    teff_space_split(whole, 1, &space);
+    int x[N], want[N];
+    for (int i = 0; i < N; i++)
+        x[i] = i, want[i] = (i + N / 2) % N;
+    for (int round = 0; round < 20; round++) {
+        const teff_int_1d a = VIEW_OF(teff_int_1d, x, N, 1), b = VIEW_OF(teff_int_1d, x, N, 1);
+        assert_int_equal(teff_partition(a, above(N / 2 - 1)), N / 2);
+        assert_int_equal(teff_partition(b, above(-1)), N);
+        assert_items(a, want, N);
+        assert_items(b, x, N);
+    }
+    teff_space_free(space);
+    space = whole;
+}
+
 PROPERTY(runs) {
     double *const values = scratch((size_t)n * 8), *const sums = scratch((size_t)n * 8);
     int count = 0;
@@ -183,6 +202,10 @@ PROPERTY(moves) {
     teff_rotate(from, n / 3);
     assert_items(from, moved, n);
     assert_items(to, moved, n);
+    teff_gather(out, view, VIEW_OF(teff_int_1d, want, n, 1));
+    for (int i = 0; i < n; i++)
+        want[i] = x[n - 1 - want[i]];
+    assert_items(out, want, n);
 }
 
 TEFF_FOR(find_bounds, i, (int64_t *, found), (teff_double_1d, sorted), (teff_double_1d, sought)) {
@@ -245,6 +268,6 @@ TEST(misuse_changes_nothing) {
     assert_items(other, x, 4);
 }
 
-TEST_MAIN(run_on_each_space, scans, selections, selections_that_keep_most, runs, searches,
-          histograms, moves, floating_point_follows_the_order_of_sorting, every_type,
-          misuse_changes_nothing)
+TEST_MAIN(run_on_each_space, scans, selections, selections_that_keep_most,
+          selections_on_an_instance, runs, searches, histograms, moves,
+          floating_point_follows_the_order_of_sorting, every_type, misuse_changes_nothing)

@@ -2,6 +2,7 @@
 #include "core/arithmetic.h"
 #include "core/graph.h"
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <teff/instance.h>
 
@@ -59,6 +60,18 @@ teff_view teff_array_temporary(teff_space space, int64_t length, size_t element_
     return teff_view_create(
         space, 1, element_size, &length,
         &(teff_view_options){.label = "an algorithm's temporary", .uninitialized = true});
+}
+
+teff_view teff_array_room(teff_space space, int64_t length, size_t element_size,
+                          teff_small_room *small) {
+    size_t bytes;
+    if (!space->backend->is_host || ckd_mul(&bytes, length, element_size) || bytes > sizeof *small)
+        return teff_array_temporary(space, length, element_size);
+    return (teff_view){.data = small->bytes,
+                       .head = {.space = space, .memory = TEFF_MEMORY_HOST},
+                       .dim = {{0, length, 1}},
+                       .rank = 1,
+                       .element_size = element_size};
 }
 
 teff_view teff_array_dense(teff_space space, const teff_view *view, bool separate) {

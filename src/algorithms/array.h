@@ -51,6 +51,14 @@ teff_status teff_array_check_apart(const char *caller, const teff_view *a, const
 /* A dense view that is not zeroed; null on failure. */
 teff_view teff_array_temporary(teff_space space, int64_t length, size_t element_size);
 
+/* The same, but on a host space a short one is in `small`. The caller must then wait for the
+ * work on it before it returns. */
+typedef struct teff_small_room {
+    alignas(TEFF_ALIGNMENT) char bytes[4096];
+} teff_small_room;
+teff_view teff_array_room(teff_space space, int64_t length, size_t element_size,
+                          teff_small_room *small);
+
 /* The view itself, borrowed, if it is dense and need not be `separate`; or else a dense copy. */
 teff_view teff_array_dense(teff_space space, const teff_view *view, bool separate);
 

@@ -16,21 +16,24 @@ int64_t teff_array_copy_if(teff_view to, teff_view from, teff_runner *run, const
 }
 
 /* Where to gather the elements that are kept. One thread can close the gaps in place. */
-static teff_view room_to_keep(const teff_view *view, bool only_removes) {
+static teff_view room_to_keep(const teff_view *view, bool only_removes, teff_small_room *small) {
     if (only_removes && view->head.space->concurrency == 1)
         return teff_array_part(view, 0, teff_length(view), 1);
-    return teff_array_temporary(view->head.space, teff_length(view), view->element_size);
+    return teff_array_room(view->head.space, teff_length(view), view->element_size, small);
 }
 
+/* On the host it waits, since the part may be on the stack. */
 static teff_status put_back(const teff_view *view, int64_t first, teff_view part) {
-    return teff_view_submit(view->head.space, teff_array_part(view, first, teff_length(&part), 1),
-                            part);
+    teff_space space = view->head.space;
+    TEFF_TRY(teff_view_submit(space, teff_array_part(view, first, teff_length(&part), 1), part));
+    return space->backend->is_host ? teff_fence(space) : TEFF_OK;
 }
 
 int64_t teff_array_partition(teff_view view, bool remove, teff_runner *run, const void *context) {
     if (TEFF_ARRAY_BEGIN(remove ? "teff_remove_if" : "teff_partition", true, &view))
         return -1;
-    TEFF_SCOPED const teff_view room = room_to_keep(&view, remove);
+    teff_small_room small;
+    TEFF_SCOPED const teff_view room = room_to_keep(&view, remove, &small);
     if (!room.head.space)
         return -1;
     const int64_t length = teff_length(&view);
@@ -51,7 +54,8 @@ int64_t teff_array_unique(teff_view view, teff_type type) {
     if (TEFF_ARRAY_BEGIN("teff_unique", true, &view) ||
         teff_number_of("teff_unique", view.head.space, &view, type, &number))
         return -1;
-    TEFF_SCOPED const teff_view room = room_to_keep(&view, true);
+    teff_small_room small;
+    TEFF_SCOPED const teff_view room = room_to_keep(&view, true, &small);
     int64_t kept;
     return !room.head.space ||
                    teff_runs_for(number.kind)

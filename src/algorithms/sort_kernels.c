@@ -48,15 +48,13 @@ static teff_status dense_sort(const teff_view *keys, teff_number number, const t
     if (length < 2)
         return TEFF_OK;
     /* One block, with the part that needs the stricter alignment first. A CPU's sort waits for its
-     * end, so a short one's can be on the stack. */
-    alignas(teff_uint128) char small[2048];
-    const size_t each = keys->element_size + value_size;
-    const bool is_small = space->backend->is_host && (size_t)length <= sizeof small / each;
-    TEFF_SCOPED const teff_view large =
-        is_small ? (teff_view){.data = nullptr} : teff_array_temporary(space, length, each);
-    if (!is_small && !large.head.space)
+     * end. */
+    teff_small_room small;
+    TEFF_SCOPED const teff_view block =
+        teff_array_room(space, length, keys->element_size + value_size, &small);
+    if (!block.head.space)
         return teff_last_failure();
-    char *const spare = is_small ? small : large.data;
+    char *const spare = block.data;
     const teff_pairs room = value_size > keys->element_size
                                 ? (teff_pairs){spare + (size_t)length * value_size, spare}
                                 : (teff_pairs){spare, spare + (size_t)length * keys->element_size};
