@@ -109,6 +109,13 @@ TEFF_INLINE void teff_host_row(const teff_loop *loop, const void *args, int64_t 
     }
 }
 
+/* clang leaves short rows scalar unless it knows that many rows share its alias checks. */
+#ifdef __clang__
+#define TEFF_MANY_TURNS(condition) __builtin_expect_with_probability(condition, 1, 0.97)
+#else
+#define TEFF_MANY_TURNS(condition) (condition)
+#endif
+
 /* Walks a tile. Its two fastest dimensions are plain loops, and the others an odometer. */
 TEFF_INLINE void teff_host_tile(const teff_loop *loop, const void *args, const int64_t *begin,
                                 const int64_t *end, bool column_major, char *lanes, char *rest,
@@ -121,7 +128,7 @@ TEFF_INLINE void teff_host_tile(const teff_loop *loop, const void *args, const i
     for (int d = 0; d < loop->rank; d++)
         index[d] = begin[d];
     for (bool carry = false; !carry;) {
-        for (int64_t j = begin[middle], stop = end[middle]; j < stop; j++) {
+        for (int64_t j = begin[middle], stop = end[middle]; TEFF_MANY_TURNS(j < stop); j++) {
             index[middle] = j;
             teff_host_row(loop, args, index, inner, row_begin, row_end, lanes, rest, count, false);
         }
