@@ -56,8 +56,7 @@ TEFF_INLINE int64_t teff_span_length(teff_span span, teff_dimension in) {
     return -1;
 }
 
-/* Returns `part`, a null view of the slice's rank, which it fills in unless a span is bad.
- * `whole` is last because gcc evaluates that first, and only then does without a copy of it. */
+/* Returns `part`, a null view of the slice's rank, which it fills in unless a span is bad. */
 TEFF_INLINE void *teff_view_part(void *part, const teff_span *spans, const char *file, int line,
                                  teff_view_parts whole) {
     teff_dimension dim[TEFF_VIEW_MAX_RANK];

@@ -45,12 +45,13 @@
 #define TEFF_INLINE static inline __attribute__((always_inline, unused))
 
 /* A function that a skeleton reaches through a constant pointer, and the function that holds the
- * skeleton. Each compiler needs a different one of the two marked to inline the lot. */
+ * skeleton. Each compiler needs a different one of the two marked to inline the lot, and gcc would
+ * not inline a clone. */
 #ifdef __clang__
 #define TEFF_CALLEE TEFF_INLINE
 #define TEFF_CALLER static TEFF_UNUSED
 #else
-#define TEFF_CALLEE static inline TEFF_UNUSED
+#define TEFF_CALLEE static inline __attribute__((noclone, unused))
 #define TEFF_CALLER static __attribute__((flatten, unused))
 #endif
 

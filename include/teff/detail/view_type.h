@@ -64,7 +64,37 @@ TEFF_INLINE teff_view_parts teff_view_parts_(const void *typed, int rank, size_t
 #define TEFF_TYPED_(view)                                                                  \
     TEFF_LISTED_(TEFF_VALUE_TYPE_OF(view), view), TEFF_RANK_OF_(TEFF_VALUE_TYPE_OF(view)), \
         sizeof *(view).data
+
+#if defined(__clang__) || defined(__cplusplus)
 #define TEFF_PARTS_(view) teff_view_parts_(TEFF_TYPED_(view))
+#else
+/* gcc copies a kernel's view in each iteration, unless it is taken apart member by member before
+ * any loop is unrolled. */
+#define TEFF_PARTS_(view) \
+    teff_view_unpack_(TEFF_TEMPORARY_(TEFF_VALUE_TYPE_OF(view), TEFF_NOTHING_), TEFF_TYPED_(view))
+
+TEFF_INLINE void teff_dimension_unpack_(char *to, const char *from, int d, int rank) {
+    const size_t at = teff_view_bytes_(d);
+    if (d >= rank)
+        return;
+    const teff_dimension *const dim = (const teff_dimension *)(from + at);
+    *(teff_dimension *)(to + at) = (teff_dimension){dim->begin, dim->extent, dim->stride};
+}
+
+TEFF_INLINE teff_view_parts teff_view_unpack_(void *room, const void *typed, int rank,
+                                              size_t element_size) {
+    char *const to = room;
+    const char *const from = typed;
+    const teff_view_head *const head = (const teff_view_head *)(from + offsetof(teff_view, head));
+    __builtin_memcpy(to, from, offsetof(teff_view, head));
+    *(teff_view_head *)(to + offsetof(teff_view, head)) =
+        (teff_view_head){head->owner, head->origin, head->space, head->memory, head->column_major};
+#define TEFF_UNPACK_(rank, d) teff_dimension_unpack_(to, from, d, rank);
+    TEFF_PP_EACH(TEFF_UNPACK_, rank, 0, 1, 2, 3, 4, 5, 6, 7)
+#undef TEFF_UNPACK_
+    return teff_view_parts_(room, rank, element_size);
+}
+#endif
 
 TEFF_INLINE teff_view_parts teff_parts_of(const teff_view *view) {
     return teff_view_parts_(view, view->rank, view->element_size);
