@@ -63,7 +63,8 @@ TEST(odd_shapes_are_covered_once) {
         assert_covered(teff_box(space, (0, 0, 0), (3, 50001, 2), .order = order));
         assert_covered(teff_box(space, (0, 0, 0), (SCALED(140, 9), 130, 150), .order = order));
         assert_covered(teff_box(space, (0, 0), (700, 700), .tile = {1000, 1000}, .order = order));
-        assert_covered(teff_box(space, (0, 0), (300, 300), .tile = {1, 1}, .order = order));
+        assert_covered(
+            teff_box(space, (0, 0), (SCALED(300, 9), 300), .tile = {1, 1}, .order = order));
         assert_covered(teff_box(space, (INT64_MAX - 9, INT64_MIN), (INT64_MAX, INT64_MIN + 300),
                                 .order = order));
         assert_covered(teff_box(space, (0, 5, 0), (9, 5, 9), .order = order));
