@@ -51,11 +51,12 @@ teff_status teff_array_check_apart(const char *caller, const teff_view *a, const
 /* A dense view that is not zeroed; null on failure. */
 teff_view teff_array_temporary(teff_space space, int64_t length, size_t element_size);
 
-/* The same, but on a host space a short one is in `small`. The caller must then wait for the
- * work on it before it returns. */
 typedef struct teff_small_room {
     alignas(TEFF_ALIGNMENT) char bytes[4096];
 } teff_small_room;
+
+/* A temporary that is in `small` if it fits, on a host space. The caller must then wait for the
+ * work on it before it returns. */
 teff_view teff_array_room(teff_space space, int64_t length, size_t element_size,
                           teff_small_room *small);
 

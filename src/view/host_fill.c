@@ -44,11 +44,11 @@ TEFF_FOR(TEFF_HOST_ONLY(fill_parts), k, (char *, to), (int64_t, bytes), (pattern
     fill_part(to, k * PART_BYTES, min64((k + 1) * PART_BYTES, bytes), &p, bytes >= STREAMED_BYTES);
 }
 
-/* For so few elements that making a pattern would take longer. */
 typedef struct short_value {
     char bytes[TEFF_LINE];
 } short_value;
 
+/* For so few elements that making a pattern would take longer. */
 TEFF_FOR(TEFF_HOST_ONLY(fill_few), i, (char *, to), (size_t, size), (short_value, value)) {
     memcpy(to + (size_t)i * size, value.bytes, size);
 }

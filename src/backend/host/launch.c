@@ -291,8 +291,7 @@ static teff_status run_with_values(const launch *l, sweep *s, bool plain_scan) {
                                : whole  ? run_plain_scan(job, s)
                                         : run_scan(l, s, window);
     s->values = nullptr;
-    if (on_heap)
-        free(on_heap);
+    free(on_heap);
     return status;
 }
 
@@ -329,8 +328,7 @@ teff_status teff_host_launch(teff_space space, const teff_job *job, bool plain_s
             status = job->kernel->loop->pattern == TEFF_PATTERN_FOR
                          ? run_for(&l, &s)
                          : run_with_values(&l, &s, plain_scan);
-        if (scratch)
-            free(scratch);
+        free(scratch);
     } else if (job->result) {
         job->kernel->combine(TEFF_COMBINE_INIT, job->result, nullptr, job->length);
     }
