@@ -82,8 +82,9 @@ TEFF_INLINE void teff_scatter_apply(const teff_atomic_job *job, const teff_scatt
                                     void *old, void *work) {
     const ptrdiff_t distance = teff_scatter_distance(head->state, head->seal),
                     size = (ptrdiff_t)job->size;
-    char *row = (char *)data + distance + origin * size;
-    __asm__("" : "+r"(row)); /* or gcc adds the distance again for each element */
+    /* As a sum of integers, which gcc makes once. It would add to a pointer for each element. */
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    char *row = (char *)((uintptr_t)data + (uintptr_t)(distance + origin * size));
 #pragma GCC unroll 8
     for (int d = 1; d < rank; d++)
         row += index[d] * (dim[d - 1].stride * size);
