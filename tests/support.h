@@ -32,12 +32,15 @@
 #define tell_tsan(order, object) (void)0
 #endif
 
-/* For a test that counts threads or limits memory, of which the sanitizers take their own. */
 #ifdef TEFF_SANITIZED
-#define skip_if_sanitized() skip()
+enum { IS_SANITIZED = true };
 #else
-#define skip_if_sanitized() (void)0
+enum { IS_SANITIZED = false };
 #endif
+
+/* For a test that counts threads or limits memory, of which the sanitizers take their own, or that
+ * runs billions of iterations. */
+#define skip_if_sanitized() (IS_SANITIZED ? skip() : (void)0)
 
 #define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
 #define TEST(name) static void name(void **state __attribute__((unused)))

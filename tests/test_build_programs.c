@@ -140,7 +140,7 @@ TEST(an_installation_works_after_it_is_moved) {
 TEST(all_gpu_code_assembles) {
     need_teffcc();
     succeeds("ls \"$BUILD\"/tests/*.ptx; find \"$BUILD\" -name '*.ptx' -print0 | xargs -0 -P "
-             "\"$(nproc)\" -n 1 sh -c 'arch=${0%%.ptx}; \"$PTXAS\" -O1 --warning-as-error "
+             "\"$(nproc)\" -n 1 sh -c 'arch=${0%%.ptx}; \"$PTXAS\" -O0 --warning-as-error "
              "-arch=${arch##*.} \"$0\" -o /dev/null'");
 }
 

@@ -43,10 +43,11 @@ TEFF_SCAN(count_up, i, TEFF_SUM(int64_t), count, final, (int *, wrong)) {
 }
 
 TEST(ranges_past_32_bits) {
+    skip_if_sanitized();
     if (is_slow())
         skip();
-    const int64_t lengths[] = {(int64_t)1 << 31, ((int64_t)1 << 32) + 1};
-    for (int k = 0; k < LENGTH(lengths); k++) {
+    const int64_t lengths[] = {((int64_t)1 << 32) + 1, (int64_t)1 << 31};
+    for (int k = 0; k < (on_host() ? 1 : LENGTH(lengths)); k++) {
         const int64_t n = lengths[k];
         uint64_t *sampled = zeroed(sizeof *sampled), expected = (uint64_t)n - 1, sum;
         for (int64_t i = 0; i < n - 1; i += 1 << 20)

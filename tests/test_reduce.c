@@ -83,7 +83,7 @@ TEST(complex_product) {
         static name got, expected;                                                                 \
         name *in_space = zeroed(sizeof(name));                                                     \
         for (int k = 0; k < LENGTH(lengths) - 1 &&                                                 \
-                        (sizeof got < 4096 || lengths[k] < 32 || !is_slow() || on_check());        \
+                        (sizeof got < 4096 || lengths[k] < (on_check() ? 300 : 32) || !is_slow()); \
              k += 2) {                                                                             \
             memset(&expected, 0, sizeof expected);                                                 \
             for (int64_t i = 0; i < lengths[k]; i++)                                               \

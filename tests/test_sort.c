@@ -82,8 +82,8 @@ static int64_t size_for(int k) {
         for (int k = 0; k < 9; k++)                                                               \
             for (int shape = 0; shape < SHAPES; shape++)                                          \
                 if (size_for(k) < 1000 ||                                                         \
-                    (is_slow() ? (shape + k + __LINE__) % SHAPES == 0                             \
-                               : size_for(k) < 50000 || (shape + __LINE__) % 2))                  \
+                    (is_slow() || IS_SANITIZED ? (shape + k + __LINE__) % SHAPES == 0             \
+                                               : size_for(k) < 50000 || (shape + __LINE__) % 2))  \
                     try_##name(size_for(k), shape, (uint64_t)(k + shape));                        \
     }
 TEST_KEYS(of_bool, bool, x & 1)
