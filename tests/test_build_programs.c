@@ -47,6 +47,20 @@ TEST(loops_and_reductions_vectorise) {
     }
 }
 
+TEST(a_conditional_maximum_vectorises_without_masked_stores) {
+#ifndef __x86_64__
+    skip();
+#endif
+    put_file("loop.c", "TEFF_REDUCE(TEFF_EXTERN(f), i, TEFF_MAX(double), m, (const double *, x)) { "
+                       "if (x[i] > *m) *m = x[i]; }");
+    for (const char *const *cc = compilers(); *cc; cc++)
+        assert_string_equal(
+            succeeds("'%s' -O3 -mavx2 $(pkg-config --cflags teff) -include "
+                     "teff/teff.h -S loop.c; grep -oE 'vmaxpd|vmaskmov' loop.s | sort -u",
+                     *cc),
+            "vmaxpd\n");
+}
+
 static const struct {
     const char *source, *first_error;
 } misuses[] = {
@@ -146,5 +160,6 @@ TEST(all_gpu_code_assembles) {
 
 TEST_MAIN(run_in_a_folder, a_program_builds_without_warnings_at_every_level,
           every_header_compiles_alone, loops_and_reductions_vectorise,
+          a_conditional_maximum_vectorises_without_masked_stores,
           the_first_error_says_what_to_write, padding_never_tells_keys_apart,
           an_installation_works_after_it_is_moved, all_gpu_code_assembles)

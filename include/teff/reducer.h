@@ -7,34 +7,36 @@
 
 /* For any arithmetic type. */
 #define TEFF_SUM(T) \
-    TEFF_BUILT_IN_(TEFF_ARITHMETIC_TYPES, T, T, teff_zero_, teff_sum_join_, TEFF_OP_ADD)
+    TEFF_BUILT_IN_(TEFF_ARITHMETIC_TYPES, T, teff_zero_, teff_sum_join_, TEFF_OP_ADD)
 #define TEFF_PROD(T) \
-    TEFF_BUILT_IN_(TEFF_ARITHMETIC_TYPES, T, T, teff_one_, teff_prod_join_, TEFF_OP_MUL)
+    TEFF_BUILT_IN_(TEFF_ARITHMETIC_TYPES, T, teff_one_, teff_prod_join_, TEFF_OP_MUL)
 
 /* For any type but the complex ones. Min and max start from infinity or the integer limit. */
-#define TEFF_MIN(T) \
-    TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_highest_, teff_min_join_, TEFF_OP_MIN)
-#define TEFF_MAX(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_lowest_, teff_max_join_, TEFF_OP_MAX)
-#define TEFF_LAND(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_one_, teff_land_join_, TEFF_OP_JOIN)
-#define TEFF_LOR(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, T, teff_zero_, teff_lor_join_, TEFF_OP_JOIN)
+#define TEFF_MIN(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, teff_highest_, teff_min_join_, TEFF_OP_MIN)
+#define TEFF_MAX(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, teff_lowest_, teff_max_join_, TEFF_OP_MAX)
+#define TEFF_LAND(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, teff_one_, teff_land_join_, TEFF_OP_JOIN)
+#define TEFF_LOR(T) TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, teff_zero_, teff_lor_join_, TEFF_OP_JOIN)
 
 /* For integers. */
 #define TEFF_BAND(T) \
-    TEFF_BUILT_IN_(TEFF_INTEGER_TYPES, T, T, teff_all_bits_, teff_band_join_, TEFF_OP_AND)
-#define TEFF_BOR(T) TEFF_BUILT_IN_(TEFF_INTEGER_TYPES, T, T, teff_zero_, teff_bor_join_, TEFF_OP_OR)
-#define TEFF_BXOR(T) \
-    TEFF_BUILT_IN_(TEFF_INTEGER_TYPES, T, T, teff_zero_, teff_bxor_join_, TEFF_OP_XOR)
+    TEFF_BUILT_IN_(TEFF_INTEGER_TYPES, T, teff_all_bits_, teff_band_join_, TEFF_OP_AND)
+#define TEFF_BOR(T) TEFF_BUILT_IN_(TEFF_INTEGER_TYPES, T, teff_zero_, teff_bor_join_, TEFF_OP_OR)
+#define TEFF_BXOR(T) TEFF_BUILT_IN_(TEFF_INTEGER_TYPES, T, teff_zero_, teff_bxor_join_, TEFF_OP_XOR)
 
 /* The value is { T min, max; }. */
-#define TEFF_MINMAX(T) TEFF_BUILT_IN_STRUCT_(T, teff_minmax_, teff_minmax_init_, teff_minmax_join_)
+#define TEFF_MINMAX(T)                                                           \
+    TEFF_BUILT_IN_STRUCT_(T, teff_minmax_, teff_minmax_init_, teff_minmax_join_, \
+                          TEFF_IS_INTEGER((T)0))
 
 /* The value is { T value; int64_t index; }. The index is -1 when there was no candidate. */
-#define TEFF_MINLOC(T) TEFF_BUILT_IN_STRUCT_(T, teff_located_, teff_minloc_init_, teff_minloc_join_)
-#define TEFF_MAXLOC(T) TEFF_BUILT_IN_STRUCT_(T, teff_located_, teff_maxloc_init_, teff_maxloc_join_)
+#define TEFF_MINLOC(T) \
+    TEFF_BUILT_IN_STRUCT_(T, teff_located_, teff_minloc_init_, teff_minloc_join_, 1)
+#define TEFF_MAXLOC(T) \
+    TEFF_BUILT_IN_STRUCT_(T, teff_located_, teff_maxloc_init_, teff_maxloc_join_, 1)
 
 /* The value is { min, max; }, each as above. */
 #define TEFF_MINMAXLOC(T) \
-    TEFF_BUILT_IN_STRUCT_(T, teff_minmaxloc_, teff_minmaxloc_init_, teff_minmaxloc_join_)
+    TEFF_BUILT_IN_STRUCT_(T, teff_minmaxloc_, teff_minmaxloc_init_, teff_minmaxloc_join_, 1)
 
 /* An array of another reducer's values, for TEFF_REDUCE. The launch takes the length after the
  * result pointer, and the body's accumulator points to the first element. */

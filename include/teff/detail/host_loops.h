@@ -9,12 +9,15 @@ enum { TEFF_HOST_LOCAL_BYTES = 256 };
 
 /* Independent accumulators let a floating-point reduction fill four 256-bit vectors with no
  * reordering by the compiler. */
-#define TEFF_HOST_LANES(size) ((size) <= 4 ? 32 : (size) <= 8 ? 16 : (size) <= 16 ? 8 : 1)
+enum { TEFF_HOST_LANE_BYTES = 16 };
+#define TEFF_HOST_LANES(size) \
+    ((size) <= 4 ? 32 : (size) <= 8 ? 16 : (size) <= TEFF_HOST_LANE_BYTES ? 8 : 1)
 
 /* The loop across the lanes must be vectorised, and only then unrolled, which puts the lanes in
  * registers. Left alone, both compilers unroll it first and then find a poor way to vectorise the
  * loop around it. clang settles __builtin_constant_p between those two steps, so it is given the
- * loop's length through that. */
+ * loop's length through that. So are the loops that start and join the lanes: with a hundred
+ * accesses to them, it would no longer know that no other pointer reaches them. */
 #if !defined(__clang__)
 #define TEFF_ACROSS_LANES _Pragma("GCC unroll 8")
 #elif defined(__AVX__)
@@ -71,6 +74,32 @@ TEFF_INLINE void teff_host_combine(const teff_loop *loop, teff_combination how, 
     }
 }
 
+/* One iteration for a lane. It works on a copy, or an update under a condition would be a masked
+ * store, which is several times slower. */
+TEFF_INLINE void teff_host_lane(const teff_loop *loop, const void *args, const int64_t *index,
+                                char *lane, uint64_t zero TEFF_UNUSED) {
+    const teff_operation op = loop->reducer.op;
+#ifndef __clang__
+    if (op == TEFF_OP_ADD) { /* gcc keeps the branch around an addition, which may trap */
+        loop->step(args, index, lane, false);
+        return;
+    }
+#endif
+    _Alignas(TEFF_HOST_LANE_BYTES) char copy[TEFF_HOST_LANE_BYTES];
+    loop->assign(copy, lane);
+#ifdef __clang__
+    if (op == TEFF_OP_MIN || op == TEFF_OP_MAX) { /* must not see that a lane can stay as it was */
+        const size_t size = loop->reducer.size < sizeof zero ? loop->reducer.size : sizeof zero;
+        uint64_t bits = 0;
+        __builtin_memcpy(&bits, copy, size);
+        bits ^= zero;
+        __builtin_memcpy(copy, &bits, size);
+    }
+#endif
+    loop->step(args, index, copy, false);
+    loop->assign(lane, copy);
+}
+
 /* Runs index[inner] from begin to end, round robin over `count` accumulators. */
 TEFF_INLINE void teff_host_row(const teff_loop *loop, const void *args, int64_t *index, int inner,
                                int64_t begin, int64_t end, char *lanes, char *rest, int count,
@@ -87,12 +116,13 @@ TEFF_INLINE void teff_host_row(const teff_loop *loop, const void *args, int64_t 
         return;
     }
 #endif
+    const uint64_t zero = (uint64_t)teff_unrelated(0);
     for (; count > 1 && end - i >= count; i += count) {
         const int64_t first = teff_unrelated(i);
         TEFF_ACROSS_LANES
         for (int k = 0; k < teff_known_late(count); k++) {
             index[inner] = first + k;
-            loop->step(args, index, lanes + (size_t)k * loop->reducer.size, final);
+            teff_host_lane(loop, args, index, lanes + (size_t)k * loop->reducer.size, zero);
         }
     }
     for (; i < end; i++) {
@@ -157,7 +187,7 @@ TEFF_INLINE void teff_host_walk(const teff_loop *loop, const void *args, const t
 }
 
 TEFF_INLINE void teff_host_halve(const teff_reducer *reducer, char *lanes, int half) {
-    for (int k = 0; k < half; k++)
+    for (int k = 0; k < (half > 2 ? teff_known_late(half) : half); k++)
         reducer->join(lanes + (size_t)k * reducer->size,
                       lanes + (size_t)(k + half) * reducer->size);
 }
@@ -184,8 +214,10 @@ TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const t
     else
         reducer->init(rest);
     if (count > 1)
+#ifndef __clang__
 #pragma GCC unroll 32 /* or gcc would use a string instruction, which is slow to start */
-        for (int k = 0; k < count; k++)
+#endif
+        for (int k = 0; k < teff_known_late(count); k++)
             reducer->init(lanes + (size_t)k * size);
     teff_host_walk(loop, args, piece, begin, end, lanes, rest, count, final);
     if (count > 1) {

@@ -7,12 +7,13 @@
 #include <teff/detail/preprocessor.h>
 #include <teff/detail/types.h>
 
-#define TEFF_BUILT_IN_(list, T, V, init, join, op)                                      \
-    (__typeof__(V), TEFF_BY_TYPE(list, init, (T)0), TEFF_BY_TYPE(list, join, (T)0), op, \
-     TEFF_IS_INTEGER((T)0), 0)
-#define TEFF_BUILT_IN_STRUCT_(T, value, init, join)                                               \
-    TEFF_BUILT_IN_(TEFF_REAL_TYPES, T, *TEFF_POINTER_BY_TYPE(TEFF_REAL_TYPES, value, (T)0), init, \
-                   join, TEFF_OP_JOIN)
+#define TEFF_TUPLE_FOR_(list, T, V, init, join, op, exact) \
+    (__typeof__(V), TEFF_BY_TYPE(list, init, (T)0), TEFF_BY_TYPE(list, join, (T)0), op, exact, 0)
+#define TEFF_BUILT_IN_(list, T, init, join, op) \
+    TEFF_TUPLE_FOR_(list, T, T, init, join, op, TEFF_IS_INTEGER((T)0))
+#define TEFF_BUILT_IN_STRUCT_(T, value, init, join, exact)                                         \
+    TEFF_TUPLE_FOR_(TEFF_REAL_TYPES, T, *TEFF_POINTER_BY_TYPE(TEFF_REAL_TYPES, value, (T)0), init, \
+                    join, TEFF_OP_JOIN, exact)
 
 #define TEFF_REDUCER_TUPLE_(r) TEFF_PP_IF(TEFF_PP_IS_TUPLE(r))(TEFF_PP_OPEN, TEFF_REDUCER_NAMED_)(r)
 #define TEFF_REDUCER_NAMED_(name) \
@@ -22,7 +23,7 @@
 #define TEFF_REDUCER_TYPE_(V, init, join, op, exact, array) V
 #define TEFF_REDUCER_IS_ARRAY_(V, init, join, op, exact, array) array
 #define TEFF_REDUCER_FIELDS_(V, init, join, op, exact, array) \
-    {sizeof(V), _Alignof(V), init, join, exact, array}
+    {sizeof(V), _Alignof(V), init, join, exact, array, op}
 #define TEFF_ARRAY_(tuple) TEFF_ARRAY_OF_ tuple
 #define TEFF_ARRAY_OF_(V, init, join, op, exact, array) (V, init, join, op, exact, 1)
 
@@ -31,6 +32,7 @@ typedef struct teff_reducer {
     void (*init)(void *value);
     void (*join)(void *into, const void *next);
     bool exact, is_array;
+    teff_operation op;
 } teff_reducer;
 
 #define TEFF_DEFINE_INIT_(name, T, identity) \
@@ -76,8 +78,8 @@ typedef struct teff_reducer {
         return v->index == -1 && v->value == (identity) && !v->teff_real;                          \
     }                                                                                              \
     TEFF_INLINE void teff_##name##loc_update_##tag(teff_located_##tag *into, T x, int64_t index) { \
-        if (x beats into->value ||                                                                 \
-            (x == into->value && (index < into->index || teff_##name##loc_is_empty_##tag(into))))  \
+        if (__builtin_expect(x beats## = into->value, 0) &&                                        \
+            (x beats into->value || index < into->index || teff_##name##loc_is_empty_##tag(into))) \
             *into = (teff_located_##tag){x, index, true};                                          \
     }                                                                                              \
     TEFF_CALLEE void teff_##name##loc_join_##tag(void *into, const void *next) {                   \
