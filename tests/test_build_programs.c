@@ -54,11 +54,11 @@ TEST(a_conditional_maximum_vectorises_without_masked_stores) {
     put_file("loop.c", "TEFF_REDUCE(TEFF_EXTERN(f), i, TEFF_MAX(double), m, (const double *, x)) { "
                        "if (x[i] > *m) *m = x[i]; }");
     for (const char *const *cc = compilers(); *cc; cc++)
-        assert_string_equal(
-            succeeds("'%s' -O3 -mavx2 $(pkg-config --cflags teff) -include "
-                     "teff/teff.h -S loop.c; grep -oE 'vmaxpd|vmaskmov' loop.s | sort -u",
-                     *cc),
-            "vmaxpd\n");
+        succeeds(
+            "'%s' -O3 -mavx2 $(pkg-config --cflags teff) -include teff/teff.h -S loop.c; "
+            "sed -n '/^f_teff_run:/,/\\.size/p' loop.s >run; grep -E 'v(max|cmp..)pd.*ymm' run; "
+            "! grep vmaskmov run",
+            *cc);
 }
 
 static const struct {

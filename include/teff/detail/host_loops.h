@@ -125,6 +125,16 @@ TEFF_INLINE void teff_host_row(const teff_loop *loop, const void *args, int64_t 
             teff_host_lane(loop, args, index, lanes + (size_t)k * loop->reducer.size, zero);
         }
     }
+    /* Summed by itself, what is left of a row need not wait for the row before. */
+    if (count > 1 && loop->rank > 1 && loop->reducer.op == TEFF_OP_ADD && i < end) {
+        _Alignas(TEFF_HOST_LANE_BYTES) char tail[TEFF_HOST_LANE_BYTES];
+        loop->reducer.init(tail);
+        for (; i < end; i++) {
+            index[inner] = i;
+            loop->step(args, index, tail, false);
+        }
+        loop->reducer.join(rest, tail);
+    }
     for (; i < end; i++) {
         index[inner] = i;
         /* Joining afterwards keeps a body's branches out of the chain from one total to the next.
