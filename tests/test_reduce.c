@@ -70,6 +70,46 @@ TEST(complex_product) {
     assert_true(product == -I);
 }
 
+/* On the CPU these are taken apart into words. `least` starts as the bits of a signalling NaN. */
+#define MEMBERS(name, Sum, Least, Count, highest)                                   \
+    typedef struct {                                                                \
+        Sum sum;                                                                    \
+        Least least;                                                                \
+        Count count;                                                                \
+    } name;                                                                         \
+    TEFF_REDUCER(join_##name, name, into, next, {0, highest, 0}) {                  \
+        into->sum += next->sum;                                                     \
+        into->least = next->least < into->least ? next->least : into->least;        \
+        into->count = (Count)(into->count + next->count);                           \
+    }                                                                               \
+    static void take_##name(name *v, int64_t i) {                                   \
+        v->sum += (Sum)(i % 5);                                                     \
+        if (mix((uint64_t)i) % 3 == 0) {                                            \
+            const Least x = (Least)(highest - (Least)(mix((uint64_t)~i) % 100));    \
+            v->least = x < v->least ? x : v->least;                                 \
+            v->count++;                                                             \
+        }                                                                           \
+    }                                                                               \
+    TEFF_REDUCE(along_##name, i, join_##name, v) { take_##name(v, i); }             \
+    TEFF_REDUCE(over_##name, (i, j), join_##name, v, (int64_t, width)) {            \
+        take_##name(v, i * width + j);                                              \
+    }                                                                               \
+    TEST(reduces_##name) {                                                          \
+        for (int64_t width = 0; width < 150; width += 37) {                         \
+            name got[2], expected = {0, highest, 0};                                \
+            for (int64_t i = 0; i < 90 * width; i++)                                \
+                take_##name(&expected, i);                                          \
+            along_##name(teff_range(space, 0, 90 * width), got);                    \
+            over_##name(teff_box(space, (0, 0), (90, width)), got + 1, width);      \
+            for (const name *v = got; v < got + 2; v++)                             \
+                assert_true(v->sum == expected.sum && v->least == expected.least && \
+                            v->count == expected.count);                            \
+        }                                                                           \
+    }
+MEMBERS(wide_members, double, int64_t, int64_t, 0x7ff0000000001000)
+MEMBERS(narrow_members, float, int, int, 0x7f801000)
+MEMBERS(padded_members, double, int, uint8_t, 0x7f801000)
+
 #define HISTOGRAM(name, T, bins, ...)                                                              \
     typedef struct {                                                                               \
         __VA_ARGS__ T count[bins];                                                                 \
@@ -136,7 +176,8 @@ TEFF_REDUCE(mark_and_count, i, TEFF_SUM(int), count, (int, mark), (int *, marks)
 TEST(a_host_result_waits_for_the_whole_kernel) { assert_result_waits(mark_and_count); }
 
 TEST_MAIN(run_on_each_space, sums_of_any_length_and_begin, identities_are_true_extremes,
-          nan_is_passed_over_and_ties_go_low, complex_product, reduces_three_bytes,
-          reduces_twelve_bytes, reduces_largest_in_registers, reduces_smallest_in_memory,
-          reduces_over_aligned, reduces_a_megabyte, results_can_stay_in_the_space,
-          rounding_is_the_same_in_every_run, a_host_result_waits_for_the_whole_kernel)
+          nan_is_passed_over_and_ties_go_low, complex_product, reduces_wide_members,
+          reduces_narrow_members, reduces_padded_members, reduces_three_bytes, reduces_twelve_bytes,
+          reduces_largest_in_registers, reduces_smallest_in_memory, reduces_over_aligned,
+          reduces_a_megabyte, results_can_stay_in_the_space, rounding_is_the_same_in_every_run,
+          a_host_result_waits_for_the_whole_kernel)

@@ -2,51 +2,15 @@
  * update a scatter view's private copy; the compilers vectorise behind run-time alias checks. */
 #pragma once
 
-#include <teff/detail/launch.h>
+#include <teff/detail/host_lanes.h>
 
 /* A larger value is accumulated where it is stored, not in a local copy. */
 enum { TEFF_HOST_LOCAL_BYTES = 256 };
 
-/* Independent accumulators let a floating-point reduction fill four 256-bit vectors with no
- * reordering by the compiler. */
-enum { TEFF_HOST_LANE_BYTES = 16 };
-#define TEFF_HOST_LANES(size) \
-    ((size) <= 4 ? 32 : (size) <= 8 ? 16 : (size) <= TEFF_HOST_LANE_BYTES ? 8 : 1)
-
-/* The loop across the lanes must be vectorised, and only then unrolled, which puts the lanes in
- * registers. Left alone, both compilers unroll it first and then find a poor way to vectorise the
- * loop around it. clang settles __builtin_constant_p between those two steps, so it is given the
- * loop's length through that. So are the loops that start and join the lanes: with a hundred
- * accesses to them, it would no longer know that no other pointer reaches them. */
-#if !defined(__clang__)
-#define TEFF_ACROSS_LANES _Pragma("GCC unroll 8")
-#elif defined(__AVX__)
-#define TEFF_ACROSS_LANES _Pragma("clang loop interleave_count(4)")
-#else
-#define TEFF_ACROSS_LANES _Pragma("clang loop interleave_count(8)")
-#endif
-
-TEFF_INLINE int teff_known_late(int count) {
-#ifdef __clang__
-    int unknown;
-    __asm__("" : "=r"(unknown));
-    count += __builtin_constant_p(unknown);
-#endif
-    return count;
-}
-
-/* Keeps clang from maintaining an address for each lane. */
-TEFF_INLINE int64_t teff_unrelated(int64_t i) {
-#ifdef __clang__
-    __asm__("" : "+r"(i));
-#endif
-    return i;
-}
-
 /* `rest` takes the iterations that do not fill the lanes, or all if one accumulator will do. */
-#define TEFF_DECLARE_LANES(lanes, rest, V)                                        \
-    __typeof__(__builtin_choose_expr(sizeof(V) <= TEFF_HOST_LOCAL_BYTES, *(V *)0, \
-                                     (char)0)) lanes[TEFF_HOST_LANES(sizeof(V))], \
+#define TEFF_DECLARE_LANES(lanes, rest, V)                                                     \
+    __typeof__(__builtin_choose_expr(sizeof(V) <= TEFF_HOST_LOCAL_BYTES, *(V *)0,              \
+                                     (char)0)) lanes[TEFF_HOST_LANES(sizeof(V), _Alignof(V))], \
         rest[1]
 
 TEFF_INLINE bool teff_host_in_place(const teff_reducer *reducer) {
@@ -74,32 +38,6 @@ TEFF_INLINE void teff_host_combine(const teff_loop *loop, teff_combination how, 
     }
 }
 
-/* One iteration for a lane. It works on a copy, or an update under a condition would be a masked
- * store, which is several times slower. */
-TEFF_INLINE void teff_host_lane(const teff_loop *loop, const void *args, const int64_t *index,
-                                char *lane, uint64_t zero TEFF_UNUSED) {
-    const teff_operation op = loop->reducer.op;
-#ifndef __clang__
-    if (op == TEFF_OP_ADD) { /* gcc keeps the branch around an addition, which may trap */
-        loop->step(args, index, lane, false);
-        return;
-    }
-#endif
-    _Alignas(TEFF_HOST_LANE_BYTES) char copy[TEFF_HOST_LANE_BYTES];
-    loop->assign(copy, lane);
-#ifdef __clang__
-    if (op == TEFF_OP_MIN || op == TEFF_OP_MAX) { /* must not see that a lane can stay as it was */
-        const size_t size = loop->reducer.size < sizeof zero ? loop->reducer.size : sizeof zero;
-        uint64_t bits = 0;
-        __builtin_memcpy(&bits, copy, size);
-        bits ^= zero;
-        __builtin_memcpy(copy, &bits, size);
-    }
-#endif
-    loop->step(args, index, copy, false);
-    loop->assign(lane, copy);
-}
-
 /* Runs index[inner] from begin to end, round robin over `count` accumulators. */
 TEFF_INLINE void teff_host_row(const teff_loop *loop, const void *args, int64_t *index, int inner,
                                int64_t begin, int64_t end, char *lanes, char *rest, int count,
@@ -116,18 +54,11 @@ TEFF_INLINE void teff_host_row(const teff_loop *loop, const void *args, int64_t 
         return;
     }
 #endif
-    const uint64_t zero = (uint64_t)teff_unrelated(0);
-    for (; count > 1 && end - i >= count; i += count) {
-        const int64_t first = teff_unrelated(i);
-        TEFF_ACROSS_LANES
-        for (int k = 0; k < teff_known_late(count); k++) {
-            index[inner] = first + k;
-            teff_host_lane(loop, args, index, lanes + (size_t)k * loop->reducer.size, zero);
-        }
-    }
+    if (count > 1)
+        i = teff_host_lanes_run(loop, args, index, inner, begin, end, lanes);
     /* Summed by itself, what is left of a row need not wait for the row before. */
     if (count > 1 && loop->rank > 1 && loop->reducer.op == TEFF_OP_ADD && i < end) {
-        _Alignas(TEFF_HOST_LANE_BYTES) char tail[TEFF_HOST_LANE_BYTES];
+        TEFF_LANE_VALUE(tail);
         loop->reducer.init(tail);
         for (; i < end; i++) {
             index[inner] = i;
@@ -196,18 +127,11 @@ TEFF_INLINE void teff_host_walk(const teff_loop *loop, const void *args, const t
         teff_host_tile(loop, args, piece->begin, piece->end, false, lanes, rest, count);
 }
 
-TEFF_INLINE void teff_host_halve(const teff_reducer *reducer, char *lanes, int half) {
-    for (int k = 0; k < (half > 2 ? teff_known_late(half) : half); k++)
-        reducer->join(lanes + (size_t)k * reducer->size,
-                      lanes + (size_t)(k + half) * reducer->size);
-}
-
 /* Fills the value of one leaf. */
 TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const teff_piece *piece,
                                 int64_t begin, int64_t end, char *value, char *lanes, char *rest,
                                 bool final) {
     const teff_reducer *const reducer = &loop->reducer;
-    const size_t size = reducer->size;
     const bool resume = final || (loop->rank > 1 && piece->resume);
     if (teff_host_in_place(reducer)) {
         if (!resume)
@@ -218,26 +142,16 @@ TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const t
     /* Compilers vectorise an integer reduction unaided, and a scan must keep its order. */
     const int count = reducer->exact || loop->teams || loop->pattern == TEFF_PATTERN_SCAN
                           ? 1
-                          : TEFF_HOST_LANES(size);
+                          : teff_host_lanes_of(reducer);
     if (resume)
         loop->assign(rest, value);
     else
         reducer->init(rest);
     if (count > 1)
-#ifndef __clang__
-#pragma GCC unroll 32 /* or gcc would use a string instruction, which is slow to start */
-#endif
-        for (int k = 0; k < teff_known_late(count); k++)
-            reducer->init(lanes + (size_t)k * size);
+        teff_host_lanes_start(loop, lanes);
     teff_host_walk(loop, args, piece, begin, end, lanes, rest, count, final);
-    if (count > 1) {
-        teff_host_halve(reducer, lanes, count / 2);
-        teff_host_halve(reducer, lanes, count / 4);
-        teff_host_halve(reducer, lanes, count / 8);
-        teff_host_halve(reducer, lanes, count / 16);
-        teff_host_halve(reducer, lanes, count / 32);
-        reducer->join(rest, lanes);
-    }
+    if (count > 1)
+        teff_host_lanes_finish(loop, lanes, rest);
     loop->assign(value, rest);
 }
 
@@ -269,7 +183,7 @@ TEFF_INLINE void teff_host_run(const teff_loop *loop, const void *args, const te
     }
     if (loop->pattern == TEFF_PATTERN_REDUCE && loop->rank == 1 && !loop->teams &&
         !loop->reducer.exact && !teff_host_in_place(&loop->reducer) &&
-        leaf < (loop->reducer.size <= 4 ? 32 : 16)) {
+        (leaf < 16 || leaf < teff_host_lanes_of(&loop->reducer))) {
         teff_host_short_leaves(loop, args, piece, (char *)rest);
         return;
     }

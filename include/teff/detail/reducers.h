@@ -70,7 +70,7 @@ typedef struct teff_reducer {
     TEFF_INLINE void teff_##name##_update_##tag(T *into, T x) {                                    \
         *into = x beats * into ? x : *into;                                                        \
     }                                                                                              \
-    TEFF_DEFINE_JOIN_(teff_##name##_join_##tag, T, b beats a || a != a ? b : a)                    \
+    TEFF_DEFINE_JOIN_(teff_##name##_join_##tag, T, ((b beats a) | (a != a)) ? b : a)               \
     TEFF_CALLEE void teff_##name##loc_init_##tag(void *value) {                                    \
         *(teff_located_##tag *)value = (teff_located_##tag){identity, -1, false};                  \
     }                                                                                              \
