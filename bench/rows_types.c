@@ -32,6 +32,17 @@ BENCH_ROW(dot_float) {
     bench_check(sum == work_signs_through(n - 1));
 }
 
+TEFF_REDUCE(widest_gap, i, TEFF_MAX(float), widest, (teff_float_1d, x), (teff_float_1d, y)) {
+    work_widen(widest, TEFF_AT(x, i), TEFF_AT(y, i));
+}
+
+BENCH_ROW(reduce_max) {
+    TEFF_SCOPED const teff_float_1d x = new_floats(n, true), y = new_floats(n, false);
+    float widest = 0;
+    BENCH_TIME { widest_gap(upto(n), &widest, x, y); }
+    bench_check(widest == (n > 1 ? 1 : 0));
+}
+
 TEFF_SCAN(add_floats, i, TEFF_SUM(float), sum, final, (teff_float_1d, to), (teff_float_1d, from)) {
     *sum += TEFF_AT(from, i);
     if (final)

@@ -129,6 +129,12 @@ static inline int work_cg_converges(int side, double residual) {
     return residual < (side <= 16 ? 1e-3 : side / 20.0);
 }
 
+PORTABLE void work_widen(float *widest, float a, float b) {
+    const float gap = fabsf(a - b);
+    if (gap > *widest)
+        *widest = gap;
+}
+
 /* Mostly 0, so that every partial sum of floats is exact. */
 PORTABLE float work_sign(int64_t i) { return i % 1001 == 0 ? 1.0F : 0.0F; }
 

@@ -24,6 +24,17 @@ BENCH_ROW(dot_float) {
     bench_check(sum == work_signs_through(n - 1));
 }
 
+BENCH_ROW(reduce_max) {
+    const View<float *> x = new_floats(n, true), y = new_floats(n, false);
+    float widest = 0;
+    BENCH_TIME {
+        parallel_reduce(
+            upto(n), KOKKOS_LAMBDA(int64_t i, float &w) { work_widen(&w, x(i), y(i)); },
+            Kokkos::Max<float>(widest));
+    }
+    bench_check(widest == (n > 1 ? 1 : 0));
+}
+
 BENCH_ROW(scan_float) {
     const View<float *> from = new_floats(n, true), to = new_floats(n, false);
     BENCH_TIME {
