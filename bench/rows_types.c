@@ -40,7 +40,7 @@ BENCH_ROW(reduce_max) {
     TEFF_SCOPED const teff_float_1d x = new_floats(n, true), y = new_floats(n, false);
     float widest = 0;
     BENCH_TIME { widest_gap(upto(n), &widest, x, y); }
-    bench_check(widest == (n > 1 ? 1 : 0));
+    bench_check(widest == (n > 1 ? 1.0F : 0.0F));
 }
 
 TEFF_SCAN(add_floats, i, TEFF_SUM(float), sum, final, (teff_float_1d, to), (teff_float_1d, from)) {

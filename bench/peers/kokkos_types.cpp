@@ -32,7 +32,7 @@ BENCH_ROW(reduce_max) {
             upto(n), KOKKOS_LAMBDA(int64_t i, float &w) { work_widen(&w, x(i), y(i)); },
             Kokkos::Max<float>(widest));
     }
-    bench_check(widest == (n > 1 ? 1 : 0));
+    bench_check(widest == (n > 1 ? 1.0F : 0.0F));
 }
 
 BENCH_ROW(scan_float) {
