@@ -36,6 +36,10 @@ TEST(loops_and_reductions_vectorise) {
         "TEFF_FOR(TEFF_EXTERN(f), i, (const double *, x), (double *, y)) { y[i] += x[i]; }",
         "TEFF_REDUCE(TEFF_EXTERN(f), i, TEFF_SUM(double), s, (const double *, x), (const double *, "
         "y)) { *s += x[i] * y[i]; }",
+        "typedef struct { double x, y, xy; } sums; TEFF_REDUCER(add, sums, a, b, {0}) { a->x += "
+        "b->x; a->y += b->y; a->xy += b->xy; } "
+        "TEFF_REDUCE(TEFF_EXTERN(f), i, add, s, (const double *, x), (const double *, y)) { s->x "
+        "+= x[i]; s->y += y[i]; s->xy += x[i] * y[i]; }",
     };
     for (int k = 0; k < LENGTH(kernels); k++) {
         put_file("loop.c", kernels[k]);

@@ -16,8 +16,8 @@
      : (size) <= 16                     ? 8  \
                                         : 1)
 
-/* Room for any value that has lanes. */
-#define TEFF_LANE_VALUE(name) _Alignas(16) char name[24]
+/* Room for any value that has lanes, and a byte more. */
+#define TEFF_LANE_VALUE(name) _Alignas(16) char name[32]
 
 TEFF_INLINE int teff_host_lanes_of(const teff_reducer *reducer) {
     return (int)TEFF_HOST_LANES(reducer->size, reducer->align);
@@ -106,23 +106,30 @@ TEFF_INLINE void teff_host_lane_disguise(const teff_reducer *r, char *value, uin
     }
 }
 
-TEFF_INLINE void teff_host_lane_step(const teff_loop *loop, const void *args, const int64_t *index,
+/* Returns false if the copy is not in registers, as when the body indexes it at run time. Lanes are
+ * then slower than a plain loop. It shows in that the compiler no longer knows the byte after the
+ * value. */
+TEFF_INLINE bool teff_host_lane_step(const teff_loop *loop, const void *args, const int64_t *index,
                                      char *lanes, int k, uint64_t zero TEFF_UNUSED) {
     if (!teff_host_lane_wants_copy(&loop->reducer)) {
         loop->step(args, index, lanes + (size_t)k * loop->reducer.size, false);
-        return;
+        return true;
     }
     TEFF_LANE_VALUE(copy);
     teff_host_lane_copy(loop, lanes, k, copy, false);
 #ifdef __clang__
     teff_host_lane_disguise(&loop->reducer, copy, zero);
 #endif
+    char *const after = copy + loop->reducer.size % sizeof copy;
+    *after = 0;
     loop->step(args, index, copy, false);
+    const char seen = *after;
     teff_host_lane_copy(loop, lanes, k, copy, true);
+    return __builtin_constant_p(seen);
 }
 
-/* Runs index[inner] from i toward `end` while there are iterations for all lanes. Returns the first
- * that is left. */
+/* Runs index[inner] from i toward `end`, while lanes pay and there are iterations for all of them.
+ * Returns the first that is left. */
 TEFF_INLINE int64_t teff_host_lanes_run(const teff_loop *loop, const void *args, int64_t *index,
                                         int inner, int64_t i, int64_t end, char *lanes) {
     const int count = teff_host_lanes_of(&loop->reducer);
@@ -132,7 +139,8 @@ TEFF_INLINE int64_t teff_host_lanes_run(const teff_loop *loop, const void *args,
         TEFF_ACROSS_LANES
         for (int k = 0; k < teff_known_late(count); k++) {
             index[inner] = first + k;
-            teff_host_lane_step(loop, args, index, lanes, k, zero);
+            if (!teff_host_lane_step(loop, args, index, lanes, k, zero))
+                return i + k + 1;
         }
     }
     return i;
