@@ -145,7 +145,7 @@ static bytes generate(LLVMModuleRef module, const kernels *list, int architectur
     char *error;
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile, &error, &buffer))
         die("LLVM cannot compile the kernels: %s", error);
-    return (bytes){LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)};
+    return narrow_stores(text("%.*s", (int)LLVMGetBufferSize(buffer), LLVMGetBufferStart(buffer)));
 }
 
 void emit_ptx(LLVMModuleRef module, device_code *code) {
