@@ -1,9 +1,8 @@
-/* LLVM 22 stores the low bytes of a floating-point result straight from its register, and kernels
- * with such stores give wrong results with CUDA 13.0. So the integer is cut to size first. */
+/* LLVM 22 stores the low bytes of a floating-point result straight from its register, which is the
+ * likely cause of wrong results with CUDA 13.0. So the integer is cut to size first. */
 #include "compiler/ptx.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void write_line(FILE *out, const char *line) {
@@ -19,15 +18,14 @@ static void write_line(FILE *out, const char *line) {
         (void)fprintf(out, "%s\n", line);
 }
 
-bytes narrow_stores(const char *ptx) {
-    char *start, *rest = strdup(ptx), *const copy = rest;
+bytes narrow_stores(char *ptx) {
+    char *start;
     size_t size;
     FILE *const out = open_memstream(&start, &size);
-    if (!out || !copy)
+    if (!out)
         die("out of memory");
-    while (rest)
-        write_line(out, strsep(&rest, "\n"));
-    free(copy);
+    while (ptx)
+        write_line(out, strsep(&ptx, "\n"));
     if (fclose(out))
         die("out of memory");
     return (bytes){start, size};

@@ -24,5 +24,5 @@ void hint_streams(LLVMValueRef entry);
 /* For code that is otherwise final. Marks the loops that NVIDIA's assembler must not unroll. */
 void guard_countdowns(LLVMModuleRef module);
 
-/* Gives each store in PTX a register of its own width. */
-bytes narrow_stores(const char *ptx);
+/* Gives each store in PTX a register of its own width. Overwrites `ptx`. */
+bytes narrow_stores(char *ptx);
