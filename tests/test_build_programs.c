@@ -162,8 +162,33 @@ TEST(all_gpu_code_assembles) {
              "-arch=${arch##*.} \"$0\" -o /dev/null'");
 }
 
+/* NVIDIA's assembler would convert a floating-point result that is stored so. */
+TEST(no_gpu_store_is_narrower_than_its_register) {
+    need_teffcc();
+    succeeds("grep -q 'st.*%%low' \"$BUILD\"/tests/test_language.sm_75.ptx");
+    assert_string_equal(fails("grep -rP --include='*.ptx' '\\tst\\.\\S*((8|16) .*],.*%%r\\d|"
+                              "(8|16|32) .*],.*%%rd)' \"$BUILD\""),
+                        "");
+}
+
+TEST(gpu_atomics_and_results_move_whole_words) {
+    need_teffcc();
+    put_file(
+        "pair.c",
+        "#include <teff/teff.h>\n"
+        "typedef struct { double x[3]; } trio;\n"
+        "TEFF_REDUCER(add, trio, a, b, {{0}}) { for (int k = 0; k < 3; k++) a->x[k] += b->x[k]; }\n"
+        "TEFF_REDUCE(both, i, add, sum, (trio *, t)) { *sum = teff_atomic_fetch_join(add, &t[i], "
+        "*sum); }\n"
+        "teff_status run(teff_range r, trio *t) { return both(r, t, t); }\n");
+    succeeds("teffcc -O2 -shared -fPIC --teff-keep-ptx pair.c -o pair.so; grep -q '.entry "
+             "teff_both' pair.so.sm_75.ptx");
+    assert_string_equal(fails("grep -P '\\tst\\.\\S*8 ' pair.so.sm_75.ptx"), "");
+}
+
 TEST_MAIN(run_in_a_folder, a_program_builds_without_warnings_at_every_level,
           every_header_compiles_alone, loops_and_reductions_vectorise,
           a_conditional_maximum_vectorises_without_masked_stores,
           the_first_error_says_what_to_write, padding_never_tells_keys_apart,
-          an_installation_works_after_it_is_moved, all_gpu_code_assembles)
+          an_installation_works_after_it_is_moved, all_gpu_code_assembles,
+          no_gpu_store_is_narrower_than_its_register, gpu_atomics_and_results_move_whole_words)

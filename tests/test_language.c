@@ -60,6 +60,8 @@ static uint64_t digest(const void *bytes, size_t n) {
 #define BITS(x) digest(&(typeof(x)){x}, sizeof(x))
 #define OFFSET(found, in) ((found) ? (uint64_t)((const char *)(found) - (in)) : 99)
 
+static __attribute__((noinline)) uint32_t halved(uint32_t x) { return x / 2; }
+
 typedef float four __attribute__((vector_size(16)));
 
 // clang-format off
@@ -75,6 +77,7 @@ typedef float four __attribute__((vector_size(16)));
     f(small_struct_by_value, small s = scale((small){1, 2, k}, k + 2.0f * I); return digest(&s, sizeof s)) \
     f(bit_fields_and_unions, union { struct { int a : 3; unsigned b : 17; long c : 44; } s; uint64_t all; } u = {.all = 0}; u.s.a = k % 4; u.s.b = k; u.s.c = -k; return u.all) \
     f(packed_struct, struct __attribute__((packed)) { char c; double d; int e; } p[2] = {{1, 2, 3}, {4, 5, 6}}; p[k % 2].d += k; return digest(p, sizeof p)) \
+    f(low_bytes_of_floating_results, volatile struct { uint32_t a; uint16_t b; uint8_t c; } s; const union { double d; float f; uint64_t u; } x = {k * 1.37}, y = {.f = k * 0.3f}; s.a = x.u; s.b = y.u; s.c = x.u; return mix(s.a) + mix(s.b + 65536 * s.c) + halved(x.u)) \
     f(pointer_to_variable_length_array, double a[16] = {1, 2, 3, 4, 5, 6, 7, 8, 9}; const int n = 1 + k % 3; double (*m)[n] = (void *)a; return BITS(trace(n, m) + sizeof *m)) \
     f(local_array, int a[500]; for (int j = 0; j < 500; j++) a[j] = j * k; return a[k * 7 % 500]) \
     f(division, return (uint64_t)((int64_t)mix(k) / (k - 1000) + (int64_t)mix(k) % (k + 1) + div(-k, 3).rem + labs(-k))) \

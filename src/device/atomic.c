@@ -92,7 +92,7 @@ TEFF_INLINE void apply_alone(const teff_atomic_job *job, void *object, const voi
     }
     if (!is_native(object, size, job->align)) {
         uint32_t *const held = lock(object, size);
-        teff_atomic_copy(old, object, size, job->align);
+        teff_copy_aligned(old, object, size, job->align);
         teff_atomic_step(job, object, operand);
         teff_gpu_unclaim(held);
         return;
@@ -160,7 +160,7 @@ TEFF_INLINE void scan_groups(const teff_atomic_job *job, uint32_t active, int pr
         const int further = (int)teff_gpu_shuffle(active, (uint32_t)previous, source);
         if (previous >= 0) {
             teff_atomic_step(&combine, &left, operand);
-            teff_atomic_copy(operand, &left, job->size, job->align);
+            teff_copy_aligned(operand, &left, job->size, job->align);
         }
         previous = further;
     }
@@ -178,7 +178,7 @@ TEFF_INLINE void apply_combined(const teff_atomic_job *job, void *object, const 
     cell total, found;
     __builtin_memset(&total, 0, (job->size + 3) / 4 * 4);
     __builtin_memset(&found, 0, (job->size + 3) / 4 * 4);
-    teff_atomic_copy(&total, operand, job->size, job->align);
+    teff_copy_aligned(&total, operand, job->size, job->align);
     if (crowded) {
         const uint32_t group = teff_gpu_match(active, (uintptr_t)object);
         previous = highest(group & ((1U << lane()) - 1));
@@ -196,7 +196,7 @@ TEFF_INLINE void apply_combined(const teff_atomic_job *job, void *object, const 
         teff_gpu_sync_lanes(
             active); /* a lane's next access, or fence, must follow its own update */
     }
-    teff_atomic_copy(old, &found, job->size, job->align);
+    teff_copy_aligned(old, &found, job->size, job->align);
 }
 
 TEFF_INLINE void apply_in_turn(const teff_atomic_job *job, void *object, const void *operand,
@@ -231,7 +231,7 @@ TEFF_DEVICE_INLINE void teff_atomic_read(const void *object, void *value, size_t
         return;
     }
     uint32_t *const held = lock(object, size);
-    teff_atomic_copy(value, object, size, align);
+    teff_copy_aligned(value, object, size, align);
     teff_gpu_unclaim(held);
 }
 
@@ -263,9 +263,9 @@ TEFF_DEVICE_INLINE bool teff_atomic_swap_if(void *object, void *expected, const 
         for (size_t k = 0; k < size; k++)
             same &= ((const char *)object)[k] == ((const char *)expected)[k];
         if (same)
-            teff_atomic_copy(object, desired, size, align);
+            teff_copy_aligned(object, desired, size, align);
         else
-            teff_atomic_copy(expected, object, size, align);
+            teff_copy_aligned(expected, object, size, align);
         teff_gpu_unclaim(held);
         return same;
     }

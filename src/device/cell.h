@@ -18,12 +18,9 @@ TEFF_INLINE int warp(void) { return (int)((unsigned)teff_gpu_thread() / TEFF_WAR
 
 TEFF_INLINE size_t cell_bytes(const teff_reducer *r) { return (size_t)teff_gpu_words(r) * 4; }
 
-/* Each side is a cell, or an element of a packed array of cells. The casts give the alignment. */
+/* Each side is a cell, or an element of a packed array of cells. */
 TEFF_INLINE void cell_copy(const teff_reducer *r, void *to, const void *from) {
-    if (cell_bytes(r) % 8 == 0)
-        __builtin_memcpy((uint64_t *)to, (const uint64_t *)from, cell_bytes(r));
-    else
-        __builtin_memcpy((uint32_t *)to, (const uint32_t *)from, cell_bytes(r));
+    teff_copy_aligned(to, from, cell_bytes(r), 8);
 }
 
 TEFF_INLINE void cell_init(const teff_reducer *r, cell *c) {

@@ -37,6 +37,6 @@ TEFF_DEVICE_INLINE void teff_gpu_deliver(const teff_reducer *reducer, const teff
         for (int w = 0; w < teff_gpu_words(reducer); w++)
             teff_gpu_store_system((uint64_t *)launch->result + w, tagged(1, result->word[w]));
     } else if (launch->result) {
-        __builtin_memcpy(launch->result, result, reducer->size);
+        teff_copy_aligned(launch->result, result, reducer->size, reducer->align);
     }
 }

@@ -45,10 +45,7 @@ TEFF_DEVICE_INLINE void teff_gpu_reduce_wide(const teff_loop *loop, const teff_g
 }
 
 TEFF_INLINE void copy(const teff_reducer *r, void *to, const void *from) {
-    if (r->align >= 8)
-        __builtin_memcpy((uint64_t *)to, (const uint64_t *)from, r->size);
-    else
-        __builtin_memcpy(to, from, r->size);
+    teff_copy_aligned(to, from, r->size, r->align);
 }
 
 /* Makes slots `to` onward the running joins of `count` slots from `from` onward. Slot `to` holds

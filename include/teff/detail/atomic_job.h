@@ -14,28 +14,13 @@ typedef struct teff_atomic_job {
     bool is_popular; /* other lanes of a GPU are likely to aim at the same object */
 } teff_atomic_job;
 
-/* The casts tell the compiler the alignment. */
-TEFF_INLINE void teff_atomic_copy(void *to, const void *from, size_t size, size_t align) {
-    typedef struct {
-        _Alignas(16) char c;
-    } aligned16;
-    if (align >= 16)
-        __builtin_memcpy((aligned16 *)to, (const aligned16 *)from, size);
-    else if (align == 8)
-        __builtin_memcpy((uint64_t *)to, (const uint64_t *)from, size);
-    else if (align == 4)
-        __builtin_memcpy((uint32_t *)to, (const uint32_t *)from, size);
-    else
-        __builtin_memcpy(to, from, size);
-}
-
 TEFF_INLINE void teff_atomic_step(const teff_atomic_job *job, void *value, const void *operand) {
     if (job->arithmetic)
         job->arithmetic(value, operand, job->op);
     else if (job->function)
         job->function(value, operand);
     else
-        teff_atomic_copy(value, operand, job->size, job->align);
+        teff_copy_aligned(value, operand, job->size, job->align);
 }
 
 /* Whether one instruction of up to `widest` bytes covers the object. Every operation asks the same

@@ -58,6 +58,19 @@
 __extension__ typedef __int128 teff_int128;
 __extension__ typedef unsigned __int128 teff_uint128;
 
+/* The casts tell the compiler the alignment. Each size is spelt differently, or LLVM would merge
+ * the copies into one with the least alignment, which a GPU does byte by byte. */
+TEFF_INLINE void teff_copy_aligned(void *to, const void *from, size_t size, size_t align) {
+    if ((size | align) % 16 == 0)
+        __builtin_memcpy((teff_uint128 *)to, (const teff_uint128 *)from, size / 16 * 16);
+    else if ((size | align) % 8 == 0)
+        __builtin_memcpy((uint64_t *)to, (const uint64_t *)from, size / 8 * 8);
+    else if ((size | align) % 4 == 0)
+        __builtin_memcpy((uint32_t *)to, (const uint32_t *)from, size / 4 * 4);
+    else
+        __builtin_memcpy(to, from, size);
+}
+
 /* Tells the CPU that this thread is waiting in a loop. */
 TEFF_INLINE void teff_cpu_pause(void) {
 #if defined(__x86_64__)
