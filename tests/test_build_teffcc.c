@@ -99,6 +99,17 @@ TEST(objects_from_other_compilers_link_in) {
     succeeds("teffcc hello.c -o hello; ./hello; ! ldd hello | grep libteff");
 }
 
+TEST(every_build_gives_the_same_bytes) {
+    need_teffcc();
+    put_file("names.c", "#include <teff/teff.h>\n"
+                        "static const char *const names[] = {\"a\", \"b\", \"c\", \"d\", \"e\", "
+                        "\"f\", \"g\", \"h\"};\n"
+                        "TEFF_FOR(k, i, (char *, x)) { x[i] = *names[i % 8]; }\n"
+                        "int f(teff_range r, char *x) { return k(r, x); }\n");
+    succeeds("for n in 1 2 3 4; do teffcc -O2 -shared -fPIC names.c -o lib.so; mv lib.so $n.so; "
+             "cmp 1.so $n.so; done");
+}
+
 TEST(one_source_can_be_compiled_twice) {
     start_with_orbits();
     put_file("twice.c", "#include <teff/teff.h>\nTEFF_FOR(k, i, (int *, x)) { *x = VALUE; }\nint "
@@ -150,4 +161,5 @@ TEST_MAIN(run_in_a_folder, make_builds_in_parallel_and_tracks_headers,
           cmake_takes_it_as_its_compiler, mpicc_takes_it_as_its_compiler,
           code_generation_options_do_no_harm, every_way_of_naming_inputs,
           objects_from_other_compilers_link_in, one_source_can_be_compiled_twice,
-          failures_are_explained_once_and_leave_nothing, help_and_version, an_old_driver_says_so)
+          every_build_gives_the_same_bytes, failures_are_explained_once_and_leave_nothing,
+          help_and_version, an_old_driver_says_so)
