@@ -24,7 +24,7 @@ __attribute__((constructor)) static void handle_fork(void) {
 
 static thread_local struct {
     const void *object;
-    teff_bits seen;
+    uint64_t seen;
     int64_t wait, ended;
 } failure __attribute__((tls_model("initial-exec")));
 
@@ -38,8 +38,8 @@ static void wait_longer(void) {
     while ((failure.ended = teff_nanoseconds()) < now + failure.wait);
 }
 
-bool teff_atomic_back_off(const void *object, teff_bits seen) {
-    const bool contended = failure.object == object && !teff_bits_equal(failure.seen, seen);
+bool teff_atomic_back_off(const void *object, uint64_t seen) {
+    const bool contended = failure.object == object && failure.seen != seen;
     failure.object = object;
     failure.seen = seen;
     if (contended)

@@ -45,50 +45,10 @@ TEFF_INLINE void teff_atomic_unlock(bool *lock) { __atomic_store_n(lock, false, 
 /* Call after a failed compare-exchange that found `seen`. If this thread keeps failing on an object
  * that keeps changing, it waits for a while, so that another can work with the line in its cache,
  * and returns true. */
-TEFF_API bool teff_atomic_back_off(const void *object, teff_bits seen);
+TEFF_API bool teff_atomic_back_off(const void *object, uint64_t seen);
 
-#ifdef __x86_64__
-enum { TEFF_HOST_ATOMIC_BYTES = 16 };
-#else
+/* A lock is faster than x86-64's compare-exchange of 16 bytes, with or without contention. */
 enum { TEFF_HOST_ATOMIC_BYTES = 8 };
-#endif
-
-/* Returns what the object held. The compilers' built-in for 16 bytes is a call to libatomic. */
-TEFF_INLINE teff_bits teff_bits_swap_if(void *object, size_t size, teff_bits expected,
-                                        teff_bits desired) {
-#ifdef __x86_64__
-    if (size == 16) {
-        __asm__ volatile("lock cmpxchg16b (%2)"
-                         : "+a"(expected.low), "+d"(expected.high)
-                         : "r"(object), "b"(desired.low), "c"(desired.high)
-                         : "memory", "cc");
-        return expected;
-    }
-#endif
-    return (teff_bits){teff_word_swap_if(object, size, expected.low, desired.low), 0};
-}
-
-#ifdef __x86_64__
-/* Intel and AMD both promise that an aligned 16-byte load is atomic on processors with AVX. */
-TEFF_INLINE teff_bits teff_bits_load16(const void *object) {
-#ifndef __AVX__
-    if (!__builtin_cpu_supports("avx")) // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        return teff_bits_swap_if((void *)(uintptr_t)object, 16, (teff_bits){0, 0},
-                                 (teff_bits){0, 0});
-#endif
-    uint64_t __attribute__((vector_size(16))) both;
-    __asm__ volatile("vmovdqa (%1), %0" : "=x"(both) : "r"(object) : "memory");
-    return (teff_bits){both[0], both[1]};
-}
-#endif
-
-TEFF_INLINE teff_bits teff_bits_load(const void *object, size_t size) {
-#ifdef __x86_64__
-    if (size == 16)
-        return teff_bits_load16(object);
-#endif
-    return (teff_bits){teff_word_load(object, size), 0};
-}
 
 TEFF_INLINE void teff_atomic_apply(const teff_atomic_job *job, void *object, const void *operand,
                                    void *old, void *work) {
@@ -104,21 +64,23 @@ TEFF_INLINE void teff_atomic_apply(const teff_atomic_job *job, void *object, con
     }
     if (__builtin_expect(teff_prefetch_helps_swap(), 0))
         teff_prefetch_to_write(object);
-    for (teff_bits seen = teff_bits_load(object, size);;) {
-        const teff_bits before = seen, after = teff_atomic_outcome(job, before, operand, old, work);
-        if (job->op != TEFF_OP_ADD && teff_bits_equal(before, after))
+    for (uint64_t seen = teff_word_load(object, size);;) {
+        const uint64_t before = seen,
+                       after =
+                           teff_atomic_outcome(job, (teff_bits){before, 0}, operand, old, work).low;
+        if (job->op != TEFF_OP_ADD && before == after)
             return;
-        seen = teff_bits_swap_if(object, size, before, after);
-        if (__builtin_expect(teff_bits_equal(before, seen), 1))
+        seen = teff_word_swap_if(object, size, before, after);
+        if (__builtin_expect(before == seen, 1))
             return;
         if (teff_atomic_back_off(object, seen))
-            seen = teff_bits_load(object, size);
+            seen = teff_word_load(object, size);
     }
 }
 
 TEFF_INLINE void teff_atomic_read(const void *object, void *value, size_t size, size_t align) {
     if (teff_atomic_is_native(object, size, align, TEFF_HOST_ATOMIC_BYTES)) {
-        teff_bits_to(value, teff_bits_load(object, size), size);
+        teff_bits_to(value, (teff_bits){teff_word_load(object, size), 0}, size);
         return;
     }
     bool *const lock = teff_atomic_lock(object);
@@ -135,14 +97,14 @@ TEFF_INLINE bool teff_atomic_swap_if(void *object, void *expected, const void *d
         teff_atomic_unlock(lock);
         return same;
     }
-    const teff_bits wanted = teff_bits_of(expected, size);
-    teff_bits seen = teff_bits_swap_if(object, size, wanted, teff_bits_of(desired, size));
-    if (teff_bits_equal(seen, wanted))
+    const uint64_t wanted = teff_bits_of(expected, size).low;
+    uint64_t seen = teff_word_swap_if(object, size, wanted, teff_bits_of(desired, size).low);
+    if (seen == wanted)
         return true;
     if (teff_atomic_back_off(object, seen)) {
-        const teff_bits later = teff_bits_load(object, size);
-        seen = teff_bits_equal(later, wanted) ? seen : later;
+        const uint64_t later = teff_word_load(object, size);
+        seen = later == wanted ? seen : later;
     }
-    teff_bits_to(expected, seen, size);
+    teff_bits_to(expected, (teff_bits){seen, 0}, size);
     return false;
 }
