@@ -35,7 +35,7 @@ else
 fi
 
 if ! command -v apt-get >/dev/null; then
-  [ -z "$for_gpu" ] || echo "teff: for the GPU, install clang and LLVM 19 or newer, with LLVM's headers."
+  [ -z "$for_gpu" ] || echo "teff: for the GPU, install clang and LLVM 22 or newer, with LLVM's headers."
   [ -n "$missing$*" ] || exit 0
   echo "teff: please install your system's equivalents of these Debian packages:$missing $*" >&2
   [ -z "$missing" ]

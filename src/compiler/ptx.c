@@ -9,7 +9,6 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
-#include <llvm/Config/llvm-config.h>
 #include <string.h>
 
 static const char triple[] = "nvptx64-nvidia-cuda";
@@ -46,21 +45,6 @@ static const char *ptx_name(const char *prefix, const char *name, size_t number)
     return result;
 }
 
-/* LLVM has moved this from metadata to an attribute. */
-static void limit_registers(LLVMValueRef entry) {
-#if LLVM_VERSION_MAJOR >= 21
-    set_string_attribute(entry, "nvvm.maxnreg", text("%d", TEFF_LEAN_REGISTERS));
-#else
-    LLVMMetadataRef parts[] = {LLVMValueAsMetadata(entry),
-                               LLVMMDStringInContext2(context(), "maxnreg", strlen("maxnreg")),
-                               LLVMValueAsMetadata(LLVMConstInt(LLVMInt32TypeInContext(context()),
-                                                                TEFF_LEAN_REGISTERS, false))};
-    LLVMAddNamedMetadataOperand(
-        LLVMGetGlobalParent(entry), "nvvm.annotations",
-        LLVMMetadataAsValue(context(), LLVMMDNodeInContext2(context(), parts, LENGTH(parts))));
-#endif
-}
-
 /* Lets the next kernel of a graph be launched, and waits for the one before to end. */
 static void overlap_launches(LLVMValueRef entry) {
     build_assembly(builder_before(first_after_allocas(entry)),
@@ -76,7 +60,7 @@ static void make_kernel(kernel *k, size_t number) {
                 context(), attribute_kind("byval"),
                 LLVMArrayType2(LLVMInt8TypeInContext(context()), parameter_bytes(k->entry, p))));
     if (k->traits & TEFF_TRAIT_LEAN)
-        limit_registers(k->entry);
+        set_string_attribute(k->entry, "nvvm.maxnreg", text("%d", TEFF_LEAN_REGISTERS));
     overlap_launches(k->entry);
     LLVMSetFunctionCallConv(k->entry, LLVMPTXKernelCallConv);
     k->ptx_name = ptx_name("teff_", k->name, number);
@@ -94,14 +78,12 @@ static void forget_host(LLVMValueRef f) {
     for (size_t k = 0; k < LENGTH(kinds); k++)
         LLVMRemoveEnumAttributeAtIndex(f, whole, attribute_kind(kinds[k]));
     LLVMSetSection(f, "");
-#if LLVM_VERSION_MAJOR >= 20
-    /* Atomics work within one space. Newer LLVMs would otherwise make them reach the host too. */
+    /* Atomics work within one space. LLVM would otherwise make them reach the host too. */
     const values instructions = instructions_of(f);
     for (size_t k = 0; k < instructions.count; k++)
         if (LLVMIsAtomic(instructions.items[k]))
             LLVMSetAtomicSyncScopeID(instructions.items[k],
                                      LLVMGetSyncScopeID(context(), "device", strlen("device")));
-#endif
 }
 
 static void forget_host_everywhere(LLVMModuleRef module) {
