@@ -40,8 +40,7 @@ TEFF_INLINE void teff_host_combine(const teff_loop *loop, teff_combination how, 
 
 /* Runs index[inner] from begin to end, round robin over `count` accumulators. */
 TEFF_INLINE void teff_host_row(const teff_loop *loop, const void *args, int64_t *index, int inner,
-                               int64_t begin, int64_t end, char *lanes, char *rest, int count,
-                               bool final) {
+                               int64_t begin, int64_t end, char *lanes, char *rest, int count) {
     int64_t i = begin;
 #ifdef __clang__
     /* A box's rows are often short, and what several vectors leave over would run one by one. */
@@ -68,15 +67,39 @@ TEFF_INLINE void teff_host_row(const teff_loop *loop, const void *args, int64_t 
     }
     for (; i < end; i++) {
         index[inner] = i;
-        /* Joining afterwards keeps a body's branches out of the chain from one total to the next.
-         */
-        const bool apart =
-            loop->pattern == TEFF_PATTERN_SCAN && loop->reducer.exact && !final && lanes;
+        loop->step(args, index, rest, false);
+    }
+}
+
+/* gcc would keep a running total of 64 bits in a vector register, where adding can be slower. */
+TEFF_INLINE void teff_host_keep_scalar(const teff_reducer *reducer TEFF_UNUSED,
+                                       char *value TEFF_UNUSED) {
+#ifndef __clang__
+    uint64_t word;
+    if (reducer->exact && reducer->size == sizeof word) {
+        __builtin_memcpy(&word, value, sizeof word);
+        __asm__("" : "+r"(word));
+        __builtin_memcpy(value, &word, sizeof word);
+    }
+#endif
+}
+
+/* `spare` is room for another value, or NULL. */
+TEFF_INLINE void teff_host_scan(const teff_loop *loop, const void *args, int64_t i, int64_t end,
+                                char *spare, char *value, bool final) {
+    /* Joining afterwards keeps a body's branches out of the chain from one total to the next. */
+    const bool apart = loop->reducer.exact && !final && spare;
+#ifndef __clang__
+#pragma GCC unroll 4
+#endif
+    for (; i < end; i++) {
         if (apart)
-            loop->reducer.init(lanes);
-        loop->step(args, index, apart ? lanes : rest, final);
+            loop->reducer.init(spare);
+        loop->step(args, &i, apart ? spare : value, final);
         if (apart)
-            loop->reducer.join(rest, lanes);
+            loop->reducer.join(value, spare);
+        if (final)
+            teff_host_keep_scalar(&loop->reducer, value);
     }
 }
 
@@ -101,7 +124,7 @@ TEFF_INLINE void teff_host_tile(const teff_loop *loop, const void *args, const i
     for (bool carry = false; !carry;) {
         for (int64_t j = begin[middle], stop = end[middle]; TEFF_MANY_TURNS(j < stop); j++) {
             index[middle] = j;
-            teff_host_row(loop, args, index, inner, row_begin, row_end, lanes, rest, count, false);
+            teff_host_row(loop, args, index, inner, row_begin, row_end, lanes, rest, count);
         }
         carry = true;
 #pragma GCC unroll 4
@@ -119,8 +142,10 @@ TEFF_INLINE void teff_host_walk(const teff_loop *loop, const void *args, const t
     teff_team team; /* any other loop of rank 1 uses just the index at its start */
     if (loop->teams)
         team = *piece->team;
-    if (loop->rank == 1)
-        teff_host_row(loop, args, &team.league_rank, 0, begin, end, lanes, rest, count, final);
+    if (loop->pattern == TEFF_PATTERN_SCAN)
+        teff_host_scan(loop, args, begin, end, lanes, rest, final);
+    else if (loop->rank == 1)
+        teff_host_row(loop, args, &team.league_rank, 0, begin, end, lanes, rest, count);
     else if (piece->column_major)
         teff_host_tile(loop, args, piece->begin, piece->end, true, lanes, rest, count);
     else
