@@ -95,13 +95,15 @@ teff_view teff_array_part(const teff_view *view, int64_t first, int64_t length, 
 
 teff_status teff_array_find(teff_range range, teff_finder *finder, const void *context,
                             int64_t *first) {
-    /* The first window takes about as long as a few launches do. */
+    /* The first window takes about as long as a few launches do. What a window would leave is not
+     * worth a launch if it is short. */
     enum { FOR_EACH_THREAD = 1 << 15, MOST_THREADS = 256, GROWTH = 16 };
     const int64_t end = range.end;
     int64_t window = FOR_EACH_THREAD * min64(range.space->concurrency, MOST_THREADS);
     for (*first = -1; range.begin < end && *first < 0; range.begin = range.end) {
         const int64_t base = range.begin / TEFF_MARKS * TEFF_MARKS;
-        range.end = min64(end, min64(range.begin + window, base + TEFF_MARKS));
+        const bool takes_rest = end - range.begin <= window + window / 2;
+        range.end = min64(takes_rest ? end : range.begin + window, base + TEFF_MARKS);
         uint32_t mark;
         TEFF_TRY(finder(range, &mark, context));
         *first = mark < TEFF_MARKS ? base + mark : -1;
