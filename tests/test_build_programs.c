@@ -162,13 +162,16 @@ TEST(all_gpu_code_assembles) {
              "-arch=${arch##*.} \"$0\" -o /dev/null'");
 }
 
-/* NVIDIA's assembler would convert a floating-point result that is stored so. */
-TEST(no_gpu_store_is_narrower_than_its_register) {
+/* test_language has a row for each, but only a GPU can fail those. */
+TEST(gpu_code_has_nothing_that_assembles_wrongly) {
     need_teffcc();
-    succeeds("grep -q 'st.*%%low' \"$BUILD\"/tests/test_language.sm_75.ptx");
-    assert_string_equal(fails("grep -rP --include='*.ptx' '\\tst\\.\\S*((8|16) .*],.*%%r\\d|"
-                              "(8|16|32) .*],.*%%rd)' \"$BUILD\""),
-                        "");
+    succeeds("for mended in 'st.*%%low' 'not.b32.*%%less' 'abs.s32 %%wide' 'selp.b64.*%%below' "
+             "'@%%same st.local'; do grep -q \"$mended\" \"$BUILD\"/tests/test_language.sm_75.ptx; "
+             "done");
+    assert_string_equal(
+        fails("grep -rP --include='*.ptx' '\\t(st\\.\\S*((8|16) .*],.*%%r\\d|"
+              "(8|16|32) .*],.*%%rd)|abs\\.s|neg\\.s(16|32)|sub\\.s16)' \"$BUILD\""),
+        "");
 }
 
 TEST(gpu_atomics_and_results_move_whole_words) {
@@ -191,4 +194,4 @@ TEST_MAIN(run_in_a_folder, a_program_builds_without_warnings_at_every_level,
           a_conditional_maximum_vectorises_without_masked_stores,
           the_first_error_says_what_to_write, padding_never_tells_keys_apart,
           an_installation_works_after_it_is_moved, all_gpu_code_assembles,
-          no_gpu_store_is_narrower_than_its_register, gpu_atomics_and_results_move_whole_words)
+          gpu_code_has_nothing_that_assembles_wrongly, gpu_atomics_and_results_move_whole_words)

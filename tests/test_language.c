@@ -78,6 +78,12 @@ typedef float four __attribute__((vector_size(16)));
     f(bit_fields_and_unions, union { struct { int a : 3; unsigned b : 17; long c : 44; } s; uint64_t all; } u = {.all = 0}; u.s.a = k % 4; u.s.b = k; u.s.c = -k; return u.all) \
     f(packed_struct, struct __attribute__((packed)) { char c; double d; int e; } p[2] = {{1, 2, 3}, {4, 5, 6}}; p[k % 2].d += k; return digest(p, sizeof p)) \
     f(low_bytes_of_floating_results, volatile struct { uint32_t a; uint16_t b; uint8_t c; } s; const union { double d; float f; uint64_t u; } x = {k * 1.37}, y = {.f = k * 0.3f}; s.a = x.u; s.b = y.u; s.c = x.u; return mix(s.a) + mix(s.b + 65536 * s.c) + halved(x.u)) \
+    f(greatest_of_negations, volatile int in[5] = {k, -k, 7 - k, k % 5, -40}; int most = in[4]; for (int j = 0; j < 4; j++) { const int x = -in[j]; most = x > most ? x : most; } return most) \
+    f(lowest_numbers_wrap, volatile int16_t a = INT16_MIN + k / 2; volatile int32_t b = INT32_MIN + k / 2; volatile int64_t c = INT64_MIN + k / 2; const int16_t x = a; const int32_t y = b; const int64_t z = c; \
+      return mix((int16_t)-x) + mix(3 * (int16_t)abs(x)) + ((y < 0 ? -(uint32_t)y : (uint32_t)y) > INT32_MAX) + 2 * ((z < 0 ? -(uint64_t)z : (uint64_t)z) > INT64_MAX)) \
+    f(guarded_shifts, volatile uint64_t counts = (uint64_t)(k % 2) << 32 | k; const uint64_t n = counts, x = mix(k); return mix(n < 64 ? x << n : 0) + (n > 63 ? 0 : x >> n) + x) \
+    f(atomics_on_locals, double d[2] = {1, 2}; double complex z = k; long n[2] = {}; short s = 1; teff_atomic_add(&d[k % 2], k); teff_atomic_max(&d[k / 2 % 2], 50); teff_atomic_add(&z, k * I); teff_atomic_mul(&s, k); \
+      long hope = k % 3; __atomic_compare_exchange_n(&n[k % 2], &hope, 5, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED); return BITS(teff_atomic_load(&z)) + digest(d, sizeof d) + digest(n, sizeof n) + hope + s) \
     f(pointer_to_variable_length_array, double a[16] = {1, 2, 3, 4, 5, 6, 7, 8, 9}; const int n = 1 + k % 3; double (*m)[n] = (void *)a; return BITS(trace(n, m) + sizeof *m)) \
     f(local_array, int a[500]; for (int j = 0; j < 500; j++) a[j] = j * k; return a[k * 7 % 500]) \
     f(division, return (uint64_t)((int64_t)mix(k) / (k - 1000) + (int64_t)mix(k) % (k + 1) + div(-k, 3).rem + labs(-k))) \

@@ -122,13 +122,14 @@ static bytes generate(LLVMModuleRef module, const kernels *list, int architectur
             hint_streams(LLVMGetNamedFunction(module, k->ptx_name));
     widen_copies(module);
     guard_countdowns(module);
+    guard_shifts(module);
     order_variables(module);
     check_complete(module);
     LLVMMemoryBufferRef buffer;
     char *error;
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile, &error, &buffer))
         die("LLVM cannot compile the kernels: %s", error);
-    return narrow_stores(text("%.*s", (int)LLVMGetBufferSize(buffer), LLVMGetBufferStart(buffer)));
+    return mend_ptx(text("%.*s", (int)LLVMGetBufferSize(buffer), LLVMGetBufferStart(buffer)));
 }
 
 void emit_ptx(LLVMModuleRef module, device_code *code) {

@@ -24,8 +24,11 @@ void hint_streams(LLVMValueRef entry);
 /* For code that is otherwise final. Marks the loops that NVIDIA's assembler must not unroll. */
 void guard_countdowns(LLVMModuleRef module);
 
+/* For code that is otherwise final. Keeps the tests that guard shifts. */
+void guard_shifts(LLVMModuleRef module);
+
 /* Puts each variable after those that it points to. */
 void order_variables(LLVMModuleRef module);
 
-/* Gives each store in PTX a register of its own width. Overwrites `ptx`. */
-bytes narrow_stores(char *ptx);
+/* Replaces what NVIDIA's assembler would mistranslate. Overwrites `ptx`. */
+bytes mend_ptx(char *ptx);

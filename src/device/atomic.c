@@ -216,6 +216,11 @@ TEFF_INLINE void apply_in_turn(const teff_atomic_job *job, void *object, const v
 
 TEFF_DEVICE_INLINE void teff_atomic_apply(const teff_atomic_job *job, void *object,
                                           const void *operand, void *old, void *work) {
+    if (teff_gpu_is_private(object)) {
+        teff_copy_aligned(old, object, job->size, job->align);
+        teff_atomic_step(job, object, operand);
+        return;
+    }
     if (!job->is_popular && try_integer_instruction(job, object, operand, old))
         return;
     if (can_combine(job))
@@ -226,6 +231,10 @@ TEFF_DEVICE_INLINE void teff_atomic_apply(const teff_atomic_job *job, void *obje
 
 TEFF_DEVICE_INLINE void teff_atomic_read(const void *object, void *value, size_t size,
                                          size_t align) {
+    if (teff_gpu_is_private(object)) {
+        teff_copy_aligned(value, object, size, align);
+        return;
+    }
     if (is_native(object, size, align)) {
         teff_bits_to(value, load(object, size), size);
         return;
@@ -255,17 +264,25 @@ TEFF_INLINE uint64_t swap_word_together(void *object, size_t size, uint64_t expe
     return follows ? left : seen;
 }
 
+TEFF_INLINE bool swap_plainly_if(void *object, void *expected, const void *desired, size_t size,
+                                 size_t align) {
+    bool same = true;
+    for (size_t k = 0; k < size; k++)
+        same &= ((const char *)object)[k] == ((const char *)expected)[k];
+    if (same)
+        teff_copy_aligned(object, desired, size, align);
+    else
+        teff_copy_aligned(expected, object, size, align);
+    return same;
+}
+
 TEFF_DEVICE_INLINE bool teff_atomic_swap_if(void *object, void *expected, const void *desired,
                                             size_t size, size_t align) {
+    if (teff_gpu_is_private(object))
+        return swap_plainly_if(object, expected, desired, size, align);
     if (!is_native(object, size, align)) {
         uint32_t *const held = lock(object, size);
-        bool same = true;
-        for (size_t k = 0; k < size; k++)
-            same &= ((const char *)object)[k] == ((const char *)expected)[k];
-        if (same)
-            teff_copy_aligned(object, desired, size, align);
-        else
-            teff_copy_aligned(expected, object, size, align);
+        const bool same = swap_plainly_if(object, expected, desired, size, align);
         teff_gpu_unclaim(held);
         return same;
     }

@@ -14,6 +14,9 @@ int teff_gpu_blocks(void);
 /* The block's shared memory, aligned to 16 bytes. */
 char *teff_gpu_shared(void);
 
+/* Whether it is in this thread's local variables, whose addresses are the same for every thread. */
+bool teff_gpu_is_private(const void *address);
+
 const struct teff_gpu_globals *teff_gpu_globals_address(void);
 
 /* Each orders memory among the threads that take part. */

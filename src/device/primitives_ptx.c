@@ -14,6 +14,7 @@ int teff_gpu_threads(void) { return __nvvm_read_ptx_sreg_ntid_x(); }
 int teff_gpu_block(void) { return __nvvm_read_ptx_sreg_ctaid_x(); }
 int teff_gpu_blocks(void) { return __nvvm_read_ptx_sreg_nctaid_x(); }
 char *teff_gpu_shared(void) { return (char *)teff_gpu_dynamic_shared; }
+bool teff_gpu_is_private(const void *address) { return __nvvm_isspacep_local(address); }
 
 /* Not bar.sync, which is undefined unless a warp's lanes arrive together. */
 void teff_gpu_barrier(void) { __nvvm_barrier_sync(0); }

@@ -9,6 +9,7 @@ int teff_gpu_threads(void) { return (int)teff_this_launch->plan.threads; }
 int teff_gpu_block(void) { return teff_this_fiber->block->number; }
 int teff_gpu_blocks(void) { return (int)teff_this_launch->plan.blocks; }
 char *teff_gpu_shared(void) { return teff_this_fiber->block->shared; }
+bool teff_gpu_is_private(const void *address TEFF_UNUSED) { return false; } /* stacks are apart */
 const teff_gpu_globals *teff_gpu_globals_address(void) { return &teff_this_launch->globals; }
 
 /* Odd seeds take the paths for sm_90, and even ones those for older GPUs. */
