@@ -45,6 +45,15 @@ static const char *ptx_name(const char *prefix, const char *name, size_t number)
     return result;
 }
 
+static void limit_registers(const kernel *k) {
+    /* Six blocks then fit. A scatter view's slow paths would take a light kernel just past that. */
+    enum { SCATTER_REGISTERS = 40 };
+    if (k->traits & TEFF_TRAIT_LEAN)
+        set_string_attribute(k->entry, "nvvm.maxnreg", text("%d", TEFF_LEAN_REGISTERS));
+    else if (k->scatter_updates >= TEFF_UPDATES_FOR_CACHE && !(k->traits & TEFF_TRAIT_HEAVY))
+        set_string_attribute(k->entry, "nvvm.maxnreg", text("%d", SCATTER_REGISTERS));
+}
+
 /* Lets the next kernel of a graph be launched, and waits for the one before to end. */
 static void overlap_launches(LLVMValueRef entry) {
     build_assembly(builder_before(first_after_allocas(entry)),
@@ -59,8 +68,7 @@ static void make_kernel(kernel *k, size_t number) {
             LLVMCreateTypeAttribute(
                 context(), attribute_kind("byval"),
                 LLVMArrayType2(LLVMInt8TypeInContext(context()), parameter_bytes(k->entry, p))));
-    if (k->traits & TEFF_TRAIT_LEAN)
-        set_string_attribute(k->entry, "nvvm.maxnreg", text("%d", TEFF_LEAN_REGISTERS));
+    limit_registers(k);
     overlap_launches(k->entry);
     LLVMSetFunctionCallConv(k->entry, LLVMPTXKernelCallConv);
     k->ptx_name = ptx_name("teff_", k->name, number);

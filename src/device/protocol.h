@@ -104,7 +104,10 @@ TEFF_INLINE bool teff_gpu_unrolls(const teff_loop *loop, unsigned traits) {
 }
 
 /* A scatter view's cache in shared memory: a 32-bit tag for each line, then the lines. */
-enum { TEFF_CACHE_LINE = 32 };
+enum {
+    TEFF_CACHE_LINE = 32,
+    TEFF_UPDATES_FOR_CACHE = 8 /* an iteration with fewer cannot pay for one */
+};
 TEFF_INLINE size_t teff_gpu_cache_tag_bytes(size_t lines) { return (lines + 1) / 2 * 8; }
 TEFF_INLINE bool teff_gpu_can_cache(teff_type type) {
     return (type >= teff_type_of_int && type <= teff_type_of_ullong) ||

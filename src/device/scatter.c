@@ -8,8 +8,11 @@
 
 enum { PROBES = 3, PROBE_STEP = 21, NEAR_ELEMENTS = 4 * TEFF_CACHE_LINE, NEAR_LANES = 8 };
 
-/* Each is one more than the number of the target's line that it holds, or 0. */
+/* Each is the tag of the target's line that it holds, or 0. */
 TEFF_INLINE uint32_t *tags_of(uint32_t offset) { return (uint32_t *)(teff_gpu_shared() + offset); }
+
+/* The last index of the line. */
+TEFF_INLINE uint32_t tag_of(uint32_t index) { return index | (TEFF_CACHE_LINE - 1); }
 
 TEFF_INLINE char *element_of(uint32_t offset, uint32_t lines, uint32_t element, uint32_t size) {
     const uint32_t at = offset + (uint32_t)teff_gpu_cache_tag_bytes(lines) + element * size;
@@ -27,30 +30,31 @@ TEFF_INLINE bool suits_cache(uint32_t active, uint32_t index) {
     return near == active || __builtin_popcount(near) >= NEAR_LANES;
 }
 
-TEFF_INLINE int probe_for_line(uint32_t cache_offset, uint32_t lines, uint32_t line) {
+TEFF_INLINE int probe_for_line(uint32_t cache_offset, uint32_t lines, uint32_t wanted) {
     ROLLED
     for (uint32_t probe = 0; probe < PROBES; probe++) {
-        const uint32_t slot = (line + probe * PROBE_STEP) & (lines - 1);
+        const uint32_t slot = (wanted / TEFF_CACHE_LINE + probe * PROBE_STEP) & (lines - 1);
         uint32_t *const tag = tags_of(cache_offset) + slot;
         uint64_t seen = teff_word_load(tag, sizeof *tag);
         if (!seen)
-            seen = teff_word_swap_if(tag, sizeof *tag, 0, line + 1);
-        if (!seen || seen == line + 1)
+            seen = teff_word_swap_if(tag, sizeof *tag, 0, wanted);
+        if (!seen || seen == wanted)
             return (int)slot;
     }
     return -1;
 }
 
-/* Returns the slot that holds the element's line, or -1. One lane asks for all that want the same.
- */
+/* Returns the element's place in the cache, which is negative if there is none. One lane asks for
+ * all that want its line. */
 static __attribute__((noinline)) int claim_line(uint32_t cache_offset, uint32_t lines,
                                                 uint32_t index, bool is_optional) {
-    const uint32_t active = teff_gpu_active(), line = index / TEFF_CACHE_LINE;
+    const uint32_t active = teff_gpu_active(), tag = tag_of(index);
     if (is_optional && !suits_cache(active, index))
         return -1;
-    const int leader = __builtin_ctz(teff_gpu_match(active, line));
-    const int slot = lane() == leader ? probe_for_line(cache_offset, lines, line) : 0;
-    return (int)teff_gpu_shuffle(active, (uint32_t)slot, leader);
+    const int leader = __builtin_ctz(teff_gpu_match(active, tag));
+    const int slot = lane() == leader ? probe_for_line(cache_offset, lines, tag) : 0;
+    return (int)(teff_gpu_shuffle(active, (uint32_t)slot, leader) * TEFF_CACHE_LINE +
+                 index % TEFF_CACHE_LINE);
 }
 
 /* Shared memory adds only 32-bit integers in one instruction. For the rest, lanes seldom collide,
@@ -74,20 +78,17 @@ TEFF_DEVICE_INLINE void teff_scatter_apply(const teff_atomic_job *job,
                                            void *work) {
     const uint32_t lines = head->cache_lines;
     if (teff_gpu_can_cache(job->type) && lines) {
-        const uint32_t index = (uint32_t)((size_t)((char *)data - head->start) / job->size) +
-                               (uint32_t)offset,
-                       line = index / TEFF_CACHE_LINE;
+        const uint32_t index =
+            (uint32_t)((size_t)((char *)data - head->start) / job->size) + (uint32_t)offset;
         const bool whole = head->count <= (int64_t)lines * TEFF_CACHE_LINE;
-        int slot = (int)(line & (whole ? UINT32_MAX : lines - 1));
-        if (__builtin_expect(whole || teff_word_load(tags_of(head->cache_offset) + slot,
-                                                     sizeof(uint32_t)) == line + 1,
-                             1) ||
-            (slot = claim_line(head->cache_offset, lines, index, !head->strategy)) >= 0) {
-            apply_in_cache(job,
-                           element_of(head->cache_offset, lines,
-                                      (uint32_t)slot * TEFF_CACHE_LINE + index % TEFF_CACHE_LINE,
-                                      (uint32_t)job->size),
-                           operand, old, work);
+        int place = (int)(index & (whole ? UINT32_MAX : lines * TEFF_CACHE_LINE - 1));
+        const uint32_t *const tag =
+            tags_of(head->cache_offset + (uint32_t)place / TEFF_CACHE_LINE * 4);
+        if (__builtin_expect(whole || teff_word_load(tag, sizeof *tag) == tag_of(index), 1) ||
+            (place = claim_line(head->cache_offset, lines, index, !head->strategy)) >= 0) {
+            apply_in_cache(
+                job, element_of(head->cache_offset, lines, (uint32_t)place, (uint32_t)job->size),
+                operand, old, work);
             return;
         }
     }
@@ -108,7 +109,7 @@ TEFF_DEVICE_INLINE void teff_gpu_scatter_begin(const teff_scatter_head *head) {
     uint64_t *const words = (uint64_t *)element_of(head->cache_offset, lines, 0, 0);
     ROLLED
     for (uint32_t k = thread; k < lines; k += threads)
-        tags_of(head->cache_offset)[k] = whole ? k + 1 : 0;
+        tags_of(head->cache_offset)[k] = whole ? tag_of(k * TEFF_CACHE_LINE) : 0;
     ROLLED
     for (uint32_t k = thread; k < lines * TEFF_CACHE_LINE * head->size / 8; k += threads)
         words[k] = identities;
@@ -169,7 +170,7 @@ TEFF_DEVICE_INLINE void teff_gpu_scatter_end(const teff_scatter_head *head) {
             head->size == 8 ? *(const uint64_t *)cached : *(const uint32_t *)cached;
         if (bits != head->identity)
             join_element(head,
-                         head->start + ((size_t)(tag - 1) * TEFF_CACHE_LINE + k % TEFF_CACHE_LINE) *
+                         head->start + (size_t)(tag - (TEFF_CACHE_LINE - 1) + k % TEFF_CACHE_LINE) *
                                            head->size,
                          bits);
     }

@@ -14,12 +14,12 @@ enum {
 /* Left to choose, a cache needs a block that is one run of iterations, enough updates to pay for
  * starting and ending it, and several for each element. */
 static bool is_wanted(const teff_job *job, const teff_scatter_head *head) {
-    enum { FEWEST_UPDATES = 8, FEWEST_PER_ELEMENT = 3 };
+    enum { FEWEST_PER_ELEMENT = 3 };
     const teff_loop *const loop = job->kernel->loop;
     const int updates = job->kernel->entry->scatter_updates;
     return head->strategy == TEFF_SCATTER_DUPLICATED ||
            (head->strategy == TEFF_SCATTER_DEFAULT && loop->pattern == TEFF_PATTERN_FOR &&
-            !loop->teams && updates >= FEWEST_UPDATES &&
+            !loop->teams && updates >= TEFF_UPDATES_FOR_CACHE &&
             job->count >= FEWEST_PER_ELEMENT * head->count / updates);
 }
 
