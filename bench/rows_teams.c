@@ -42,6 +42,34 @@ BENCH_ROW(spmv) {
     cg_matrix_free(space, a);
 }
 
+TEFF_TEAM_FOR(matvec, team, (const double *, a), (const double *, x), (double *, y),
+              (int64_t, side)) {
+    const int64_t first = team->league_rank * MATVEC_ROWS, last = first + MATVEC_ROWS;
+    TEFF_THREAD_FOR(team, row, first, last < side ? last : side) {
+        double sum = 0;
+        TEFF_VECTOR_REDUCE(team, k, 0, side, TEFF_SUM(double), sum)
+            sum += a[row * side + k] * x[k];
+        TEFF_ONCE_PER_THREAD(team)
+            y[row] = sum;
+    }
+}
+
+BENCH_ROW(matvec) {
+    const int64_t side = work_side(n, 2);
+    ARRAY(double, a, side *side);
+    ARRAY(double, x, side);
+    ARRAY(double, y, side);
+    set_ones(upto(side * side), a);
+    set_ones(upto(side), x);
+    BENCH_TIME {
+        matvec(teff_league(space, (side + MATVEC_ROWS - 1) / MATVEC_ROWS, .team_size = MATVEC_ROWS,
+                           .vector_length = 32),
+               a, x, y, side);
+        teff_fence(space);
+    }
+    bench_check(FETCH(y) == (double)side && FETCH(y + side - 1) == (double)side);
+}
+
 BENCH_ROW(cg) {
     const int side = (int)work_side(n, 3);
     for (int lanes = 2; lanes <= most_lanes(32); lanes *= 2) {

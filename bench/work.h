@@ -122,7 +122,7 @@ static inline double work_keys_in_bin(int64_t n, int bin) {
     return count;
 }
 
-enum { SPMV_LANES = 256, CG_ITERATIONS = 20, MD_STEPS = 4 };
+enum { SPMV_LANES = 256, MATVEC_ROWS = 8, CG_ITERATIONS = 20, MD_STEPS = 4 };
 
 /* The residual of this problem rises at first on a large grid, and then falls. */
 static inline int work_cg_converges(int side, double residual) {

@@ -40,6 +40,8 @@ TEST(loops_and_reductions_vectorise) {
         "b->x; a->y += b->y; a->xy += b->xy; } "
         "TEFF_REDUCE(TEFF_EXTERN(f), i, add, s, (const double *, x), (const double *, y)) { s->x "
         "+= x[i]; s->y += y[i]; s->xy += x[i] * y[i]; }",
+        "TEFF_TEAM_FOR(TEFF_EXTERN(f), t, (int, n), (double *, x)) { double s = 0; "
+        "TEFF_VECTOR_REDUCE(t, k, 0, n, TEFF_SUM(double), s) s += x[k]; *x = s; }",
     };
     for (int k = 0; k < LENGTH(kernels); k++) {
         put_file("loop.c", kernels[k]);
@@ -47,7 +49,7 @@ TEST(loops_and_reductions_vectorise) {
             assert_contains(succeeds("'%s' -O2 $(pkg-config --cflags teff) -include teff/teff.h -S "
                                      "loop.c; grep -E '(mul|add)pd' loop.s",
                                      *cc),
-                            k ? "mulpd" : "addpd");
+                            k == 1 || k == 2 ? "mulpd" : "addpd");
     }
 }
 

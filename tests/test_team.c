@@ -40,6 +40,37 @@ TEST(each_index_once) {
     }
 }
 
+/* On the CPU, a long one of these runs over lanes, and its remainder as a plain loop. */
+TEFF_TEAM_REDUCE(reduce_reals, team, TEFF_SUM(int), wrong, (bool, can_break)) {
+    const int n = (int)team->league_rank;
+    double sum = 0.5, stopped = 1;
+    float odd = 2, least = 7;
+    TEFF_VECTOR_REDUCE(team, i, -3, n - 3, TEFF_SUM(double), sum)
+        sum += (double)(i + 3);
+    TEFF_TEAM_VECTOR_REDUCE(team, i, 0, n, TEFF_SUM(float), odd) {
+        if (i % 2 == 0)
+            continue;
+        odd++;
+    }
+    TEFF_VECTOR_REDUCE(team, i, 0, n, TEFF_MIN(float), least)
+        if (i == n / 3)
+            least = -1;
+    TEFF_VECTOR_REDUCE(team, i, 0, 2 * n, TEFF_SUM(double), stopped) {
+        stopped += i <= n || can_break;
+        if (i == n && can_break)
+            break;
+    }
+    *wrong += sum != 0.5 + n * (n - 1) / 2.0 || odd != 2 + n / 2 || least != (n ? -1 : 7) ||
+              stopped != (n ? n + 2 : 1);
+}
+TEST(real_vector_reductions_of_every_length) {
+    int wrong;
+    reduce_reals(teff_league(space, 200, .team_size = 1, .vector_length = 1), &wrong, true);
+    assert_int_equal(wrong, 0);
+    reduce_reals(teff_league(space, 200, .team_size = 2, .vector_length = 8), &wrong, false);
+    assert_int_equal(wrong, 0);
+}
+
 TEFF_TEAM_FOR(sign_in, team, (int *, teams)) {
     TEFF_ONCE_PER_TEAM(team)
         teams[team->league_rank]++;
@@ -278,6 +309,7 @@ TEST(teams_can_scatter) {
 }
 
 TEST_MAIN(run_on_each_space, each_index_once, each_of_many_teams_once, reductions_within_a_team,
-          scans_keep_their_order, broadcasts_and_league_reductions, scratch_of_the_exact_size,
+          real_vector_reductions_of_every_length, scans_keep_their_order,
+          broadcasts_and_league_reductions, scratch_of_the_exact_size,
           requests_over_a_limit_are_named, a_token_for_each_team,
           a_forgotten_once_section_shows_off_the_host, teams_can_scatter)

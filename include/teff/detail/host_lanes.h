@@ -95,7 +95,12 @@ TEFF_INLINE bool teff_host_lane_wants_copy(const teff_reducer *r) {
  * cannot see. Sums do without, since this lengthens their chain. */
 TEFF_INLINE void teff_host_lane_disguise(const teff_reducer *r, char *value, uint64_t zero) {
     const size_t word = TEFF_LANE_WORD(r->size, r->align);
-    if (r->op == TEFF_OP_ADD || r->op == TEFF_OP_MUL || word > sizeof zero)
+#ifdef __clang__
+    const bool is_needed = r->op != TEFF_OP_ADD && r->op != TEFF_OP_MUL && word <= sizeof zero;
+#else
+    const bool is_needed = false;
+#endif
+    if (!is_needed)
         return;
 #pragma GCC unroll 3
     for (size_t at = 0; at < r->size; at += word) {
@@ -110,16 +115,14 @@ TEFF_INLINE void teff_host_lane_disguise(const teff_reducer *r, char *value, uin
  * then slower than a plain loop. It shows in that the compiler no longer knows the byte after the
  * value. */
 TEFF_INLINE bool teff_host_lane_step(const teff_loop *loop, const void *args, const int64_t *index,
-                                     char *lanes, int k, uint64_t zero TEFF_UNUSED) {
+                                     char *lanes, int k, uint64_t zero) {
     if (!teff_host_lane_wants_copy(&loop->reducer)) {
         loop->step(args, index, lanes + (size_t)k * loop->reducer.size, false);
         return true;
     }
     TEFF_LANE_VALUE(copy);
     teff_host_lane_copy(loop, lanes, k, copy, false);
-#ifdef __clang__
     teff_host_lane_disguise(&loop->reducer, copy, zero);
-#endif
     char *const after = copy + loop->reducer.size % sizeof copy;
     *after = 0;
     loop->step(args, index, copy, false);

@@ -2,6 +2,7 @@
  * and nothing at all. */
 #pragma once
 
+#include <teff/detail/host_vector_loop.h>
 #include <teff/detail/misuse.h>
 #include <teff/detail/reducers.h>
 #include <teff/league.h>
@@ -127,6 +128,16 @@ TEFF_INLINE void *teff_scratch_take(teff_team *team, bool for_thread, teff_scrat
         teff_team_join(team, level, TEFF_DESCRIPTION_OF_(reducer, variable), &(variable),        \
                        (__typeof__(variable)[2]){variable, variable}))                           \
     TEFF_SHARE_(level, team, i, begin, end)
+
+#ifdef TEFF_DEVICE_PASS
+#define TEFF_LANES_REDUCE_ TEFF_SHARE_AND_REDUCE_
+#else
+#define TEFF_LANES_REDUCE_(v, level, team, i, begin, end, reducer, variable)             \
+    TEFF_HOST_VECTOR_LOOP_(v, i, begin, end,                                             \
+                           ((void)(team), (void)TEFF_DESCRIPTION_OF_(reducer, variable), \
+                            TEFF_VECTOR_LOOP_OF_(reducer, variable)),                    \
+                           variable)
+#endif
 
 #define TEFF_SHARE_AND_SCAN_(s, ...) TEFF_SHARE_AND_SCAN_NAMED_(s, __VA_ARGS__)
 #define TEFF_SHARE_AND_SCAN_NAMED_(s, level, team, i, begin, end, reducer, variable, final)        \
