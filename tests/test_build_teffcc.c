@@ -110,6 +110,17 @@ TEST(every_build_gives_the_same_bytes) {
              "cmp 1.so $n.so; done");
 }
 
+TEST(random_kernels_assemble_and_agree_with_serial) {
+    need_teffcc();
+    need_command("python3 -c ''");
+    assert_contains(
+        succeeds(
+            "\"$SOURCE/tests/random_kernels.py\" 2 12 >random.c; teffcc -O1 -w -ffp-contract=off "
+            "-I\"$SOURCE/tests/programs\" --teff-keep-ptx random.c -lm -o random; "
+            "\"$PTXAS\" -O0 -arch=sm_90 random.sm_75.ptx -o /dev/null; ./random"),
+        "0 of 12 kernels differ");
+}
+
 TEST(one_source_can_be_compiled_twice) {
     start_with_orbits();
     put_file("twice.c", "#include <teff/teff.h>\nTEFF_FOR(k, i, (int *, x)) { *x = VALUE; }\nint "
@@ -161,5 +172,5 @@ TEST_MAIN(run_in_a_folder, make_builds_in_parallel_and_tracks_headers,
           cmake_takes_it_as_its_compiler, mpicc_takes_it_as_its_compiler,
           code_generation_options_do_no_harm, every_way_of_naming_inputs,
           objects_from_other_compilers_link_in, one_source_can_be_compiled_twice,
-          every_build_gives_the_same_bytes, failures_are_explained_once_and_leave_nothing,
-          help_and_version, an_old_driver_says_so)
+          every_build_gives_the_same_bytes, random_kernels_assemble_and_agree_with_serial,
+          failures_are_explained_once_and_leave_nothing, help_and_version, an_old_driver_says_so)
