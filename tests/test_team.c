@@ -60,8 +60,8 @@ TEFF_TEAM_REDUCE(reduce_reals, team, TEFF_SUM(int), wrong, (bool, can_break)) {
         if (i == n && can_break)
             break;
     }
-    *wrong += sum != 0.5 + n * (n - 1) / 2.0 || odd != 2 + n / 2 || least != (n ? -1 : 7) ||
-              stopped != (n ? n + 2 : 1);
+    *wrong += sum != 0.5 + n * (n - 1) / 2.0 || (int)odd != 2 + n / 2 ||
+              (int)least != (n ? -1 : 7) || stopped != (n ? n + 2 : 1);
 }
 TEST(real_vector_reductions_of_every_length) {
     int wrong;

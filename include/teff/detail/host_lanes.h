@@ -10,11 +10,11 @@
 #define TEFF_LANE_WORD(size, align) ((size) <= 3 * (align) && (align) <= 8 ? (align) : (size))
 
 /* A word's lanes fill four 256-bit vectors. */
-#define TEFF_HOST_LANES(size, align)         \
-    (TEFF_LANE_WORD(size, align) <= 4   ? 32 \
-     : TEFF_LANE_WORD(size, align) <= 8 ? 16 \
-     : (size) <= 16                     ? 8  \
-                                        : 1)
+#define TEFF_WORD_LANES(word) ((word) <= 4 ? 32 : 16)
+#define TEFF_HOST_LANES(size, align)                                                 \
+    (TEFF_LANE_WORD(size, align) <= 8 ? TEFF_WORD_LANES(TEFF_LANE_WORD(size, align)) \
+     : (size) <= 16                   ? 8                                            \
+                                      : 1)
 
 /* Room for any value that has lanes, and a byte more. */
 #define TEFF_LANE_VALUE(name) _Alignas(16) char name[32]
@@ -164,10 +164,11 @@ TEFF_INLINE void teff_host_lane_join(const teff_loop *loop, char *lanes, int int
 }
 
 TEFF_INLINE void teff_host_lanes_halve(const teff_loop *loop, char *lanes, int half) {
+    const int count = half > 2 ? teff_known_late(half) : half;
 #ifndef __clang__
 #pragma GCC unroll 4 /* a longer loop is vectorised first */
 #endif
-    for (int k = 0; k < (half > 2 ? teff_known_late(half) : half); k++)
+    for (int k = 0; k < count; k++)
         teff_host_lane_join(loop, lanes, k, k + half);
 }
 

@@ -8,6 +8,7 @@
 
 typedef struct teff_vector_loop {
     const teff_loop *loop; /* has no `assign` if the value has no lanes */
+    char *value;           /* the user's variable */
     int64_t next, stop;
     uint64_t zero;
     int lane;
@@ -15,8 +16,8 @@ typedef struct teff_vector_loop {
 } teff_vector_loop;
 
 typedef union teff_vector_lanes {
-    float floats[TEFF_HOST_LANES(sizeof(float), sizeof(float))];
-    double doubles[TEFF_HOST_LANES(sizeof(double), sizeof(double))];
+    float floats[TEFF_WORD_LANES(sizeof(float))];
+    double doubles[TEFF_WORD_LANES(sizeof(double))];
 } teff_vector_lanes;
 
 TEFF_CALLEE void teff_assign_float(void *to, const void *from) {
@@ -31,43 +32,46 @@ TEFF_INLINE bool teff_vector_has_rounds(const teff_vector_loop *v, int rounds) {
 }
 
 /* Returns whether lanes are worth starting. */
-TEFF_INLINE bool teff_vector_start(teff_vector_loop *v, teff_vector_lanes *lanes, void *value) {
+TEFF_INLINE bool teff_vector_start(teff_vector_loop *v, teff_vector_lanes *lanes) {
     if (__builtin_expect(!v->loop->assign || !teff_vector_has_rounds(v, 4), 1))
         return false;
     v->zero = (uint64_t)teff_unrelated(0);
     teff_host_lanes_start(v->loop, (char *)lanes);
-    teff_host_lane_copy(v->loop, (char *)lanes, 0, (char *)value, true);
+    teff_host_lane_copy(v->loop, (char *)lanes, 0, v->value, true);
     return true;
 }
 
-/* Gives `value` the next lane's. Returns false at the end of a round. */
-TEFF_INLINE bool teff_vector_take(const teff_vector_loop *v, teff_vector_lanes *lanes,
-                                  void *value) {
+/* Gives the variable the next lane's. Returns false at the end of a round. */
+TEFF_INLINE bool teff_vector_take(const teff_vector_loop *v, teff_vector_lanes *lanes) {
     if (v->lane >= teff_known_late(teff_host_lanes_of(&v->loop->reducer)))
         return false;
-    teff_host_lane_copy(v->loop, (char *)lanes, v->lane, (char *)value, false);
-    teff_host_lane_disguise(&v->loop->reducer, (char *)value, v->zero);
+    teff_host_lane_copy(v->loop, (char *)lanes, v->lane, v->value, false);
+    teff_host_lane_disguise(&v->loop->reducer, v->value, v->zero);
     return true;
 }
 
-TEFF_INLINE void teff_vector_put(teff_vector_loop *v, teff_vector_lanes *lanes, void *value) {
-    teff_host_lane_copy(v->loop, (char *)lanes, v->lane++, (char *)value, true);
+TEFF_INLINE bool teff_vector_has(const teff_vector_loop *v, teff_vector_lanes *lanes, bool plain,
+                                 int64_t i) {
+    return plain ? i < v->stop : teff_vector_take(v, lanes);
 }
 
-/* Returns whether there is another round. If not, `value` gets the join of the lanes. */
-TEFF_INLINE bool teff_vector_next_round(teff_vector_loop *v, teff_vector_lanes *lanes,
-                                        void *value) {
+TEFF_INLINE void teff_vector_put(teff_vector_loop *v, teff_vector_lanes *lanes) {
+    teff_host_lane_copy(v->loop, (char *)lanes, v->lane++, v->value, true);
+}
+
+/* Returns whether there is another round. If not, the variable gets the join of the lanes. */
+TEFF_INLINE bool teff_vector_next_round(teff_vector_loop *v, teff_vector_lanes *lanes) {
     const int count = teff_host_lanes_of(&v->loop->reducer);
     v->next += count;
     if (v->lane < teff_known_late(count)) { /* the body has left by `break` */
-        teff_vector_put(v, lanes, value);
+        teff_vector_put(v, lanes);
         v->next = v->stop;
     }
     v->lane = 0;
     if (teff_vector_has_rounds(v, 1))
         return true;
-    v->loop->reducer.init(value);
-    teff_host_lanes_finish(v->loop, (char *)lanes, (char *)value);
+    v->loop->reducer.init(v->value);
+    teff_host_lanes_finish(v->loop, (char *)lanes, v->value);
     return false;
 }
 
@@ -84,15 +88,14 @@ TEFF_INLINE bool teff_vector_next_round(teff_vector_loop *v, teff_vector_lanes *
 
 // clang-format off
 #define TEFF_HOST_VECTOR_LOOP_(v, i, begin, end, loop, variable)                                   \
-    for (teff_vector_loop v = {loop, (int64_t)(begin), (int64_t)(end), 0, 0, true}; v.going;       \
-         v.going = false)                                                                          \
+    for (teff_vector_loop v = {loop, (char *)&(variable), (int64_t)(begin), (int64_t)(end),        \
+                               0, 0, true}; v.going; v.going = false)                              \
     for (teff_vector_lanes v##_lanes; v.going; v.going = false)                                    \
     _Pragma("GCC unroll 2")                                                                        \
     for (int v##_plain = 0; v##_plain < 2; v##_plain++)                                            \
-    for (bool v##_more = v##_plain || teff_vector_start(&v, &v##_lanes, &(variable)); v##_more;    \
-         v##_more = !v##_plain && teff_vector_next_round(&v, &v##_lanes, &(variable)))             \
-    TEFF_ACROSS_LANES \
-    for (int64_t i = v.next;                                                                       \
-         v##_plain ? i < v.stop : teff_vector_take(&v, &v##_lanes, &(variable));                   \
-         i++, v##_plain ? (void)0 : teff_vector_put(&v, &v##_lanes, &(variable)))
+    for (bool v##_more = v##_plain || teff_vector_start(&v, &v##_lanes); v##_more;                 \
+         v##_more = !v##_plain && teff_vector_next_round(&v, &v##_lanes))                          \
+    TEFF_ACROSS_LANES                                                                              \
+    for (int64_t i = v.next; teff_vector_has(&v, &v##_lanes, v##_plain, i);                        \
+         i++, v##_plain ? (void)0 : teff_vector_put(&v, &v##_lanes))
 // clang-format on
