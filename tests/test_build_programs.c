@@ -170,6 +170,9 @@ TEST(gpu_code_has_nothing_that_assembles_wrongly) {
     succeeds("for mended in 'st.*%%low' 'not.b32.*%%less' 'abs.s32 %%wide' 'selp.b64.*%%below' "
              "'@%%same st.local'; do grep -q \"$mended\" \"$BUILD\"/tests/test_language.sm_75.ptx; "
              "done");
+    succeeds("sed -n '/entry teff_signs_of_zeros/,/^}/p' \"$BUILD\"/tests/test_language.sm_75.ptx "
+             ">zeros; grep -q selp zeros");
+    fails("grep -E '(min|max)\\.f' zeros");
     assert_string_equal(
         fails("grep -rP --include='*.ptx' '\\t(st\\.\\S*((8|16) .*],.*%%r\\d|"
               "(8|16|32) .*],.*%%rd)|abs\\.s|neg\\.s(16|32)|sub\\.s16)' \"$BUILD\""),

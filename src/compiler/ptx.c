@@ -130,7 +130,7 @@ static bytes generate(LLVMModuleRef module, const kernels *list, int architectur
             hint_streams(LLVMGetNamedFunction(module, k->ptx_name));
     widen_copies(module);
     guard_countdowns(module);
-    guard_shifts(module);
+    guard_conditionals(module);
     order_variables(module);
     check_complete(module);
     LLVMMemoryBufferRef buffer;

@@ -24,8 +24,8 @@ void hint_streams(LLVMValueRef entry);
 /* For code that is otherwise final. Marks the loops that NVIDIA's assembler must not unroll. */
 void guard_countdowns(LLVMModuleRef module);
 
-/* For code that is otherwise final. Keeps the tests that guard shifts. */
-void guard_shifts(LLVMModuleRef module);
+/* For code that is otherwise final. Rewrites the conditionals that LLVM would mistranslate. */
+void guard_conditionals(LLVMModuleRef module);
 
 /* Puts each variable after those that it points to. */
 void order_variables(LLVMModuleRef module);
