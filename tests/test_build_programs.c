@@ -175,7 +175,7 @@ TEST(gpu_code_has_nothing_that_assembles_wrongly) {
     fails("grep -E '(min|max)\\.f' zeros");
     assert_string_equal(
         fails("grep -rP --include='*.ptx' '\\t(st\\.\\S*((8|16) .*],.*%%r\\d|"
-              "(8|16|32) .*],.*%%rd)|abs\\.s|neg\\.s(16|32)|sub\\.s16)' \"$BUILD\""),
+              "(8|16|32) .*],.*%%rd)|abs\\.s|neg\\.s(16|32)|(sub|min|max)\\.[su]16)' \"$BUILD\""),
         "");
 }
 

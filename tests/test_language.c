@@ -83,6 +83,7 @@ typedef float four __attribute__((vector_size(16)));
       return mix((int16_t)-x) + mix(3 * (int16_t)abs(x)) + ((y < 0 ? -(uint32_t)y : (uint32_t)y) > INT32_MAX) + 2 * ((z < 0 ? -(uint64_t)z : (uint64_t)z) > INT64_MAX)) \
     f(guarded_shifts, volatile uint64_t counts = (uint64_t)(k % 2) << 32 | k; const uint64_t n = counts, x = mix(k); return mix(n < 64 ? x << n : 0) + (n > 63 ? 0 : x >> n) + x) \
     f(signs_of_zeros, volatile double in = k % 3 ? k % 5 - 2 : -0.0; const double x = in; const float y = -x; return BITS(x < 0 ? x : 0) + mix(BITS(y > -0.0f ? y : -0.0f))) \
+    f(saturated_bytes, volatile uint8_t in = 3 * k; uint8_t sum; if (ckd_add(&sum, in, 2)) sum = 255; return sum == 255 ? 32 : 32 % (sum | !sum)) \
     f(atomics_on_locals, double d[2] = {1, 2}; double complex z = k; long n[2] = {}; short s = 1; teff_atomic_add(&d[k % 2], k); teff_atomic_max(&d[k / 2 % 2], 50); teff_atomic_add(&z, k * I); teff_atomic_mul(&s, k); \
       long hope = k % 3; __atomic_compare_exchange_n(&n[k % 2], &hope, 5, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED); return BITS(teff_atomic_load(&z)) + digest(d, sizeof d) + digest(n, sizeof n) + hope + s) \
     f(pointer_to_variable_length_array, double a[16] = {1, 2, 3, 4, 5, 6, 7, 8, 9}; const int n = 1 + k % 3; double (*m)[n] = (void *)a; return BITS(trace(n, m) + sizeof *m)) \

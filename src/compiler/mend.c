@@ -9,6 +9,8 @@
 #define ABSOLUTE(bits)                                                                 \
     "{ .reg .pred %below; .reg .b" #bits " %minus; setp.lt.s" #bits " %below, $1, 0; " \
     "neg.s" #bits " %minus, $1; selp.b" #bits " $0, %minus, $1, %below; }"
+#define CHOICE(test) \
+    "{ .reg .pred %first; setp." #test " %first, $1, $2; selp.b16 $0, $1, $2, %first; }"
 #define PRIVATE_SWAP(bits)                                                        \
     "{ .reg .pred %same; .reg .b" #bits " %seen; ld.local.b" #bits " %seen, $1; " \
     "setp.eq.b" #bits " %same, %seen, $2; @%same st.local.b" #bits " $1, $3; "    \
@@ -27,6 +29,11 @@ static const struct {
                 "cvt.u16.u32 $0, %wide; }"},
     {"abs.s32", ABSOLUTE(32)},
     {"abs.s64", ABSOLUTE(64)},
+    /* From sm_90 these work on pairs, and a test of the result can see the other half. */
+    {"min.u16", CHOICE(lt.u16)},
+    {"min.s16", CHOICE(lt.s16)},
+    {"max.u16", CHOICE(gt.u16)},
+    {"max.s16", CHOICE(gt.s16)},
     /* A thread's own memory has no atomics, and needs none. */
     {"atom.relaxed.gpu.local.cas.b32", PRIVATE_SWAP(32)},
     {"atom.relaxed.gpu.local.cas.b64", PRIVATE_SWAP(64)}};
