@@ -42,13 +42,10 @@ static void invert_extreme(LLVMValueRef choice) {
 }
 
 void guard_conditionals(LLVMModuleRef module) {
-    const values functions = functions_of(module);
-    for (size_t f = 0; f < functions.count; f++) {
-        const values instructions = instructions_of(functions.items[f]);
-        for (size_t k = 0; k < instructions.count; k++)
-            if (LLVMIsASelectInst(instructions.items[k])) {
-                hide_count(instructions.items[k]);
-                invert_extreme(instructions.items[k]);
-            }
-    }
+    const values instructions = all_instructions_of(module);
+    for (size_t k = 0; k < instructions.count; k++)
+        if (LLVMIsASelectInst(instructions.items[k])) {
+            hide_count(instructions.items[k]);
+            invert_extreme(instructions.items[k]);
+        }
 }

@@ -59,11 +59,22 @@ values variables_of(LLVMModuleRef module) {
 
 values symbols_of(LLVMModuleRef module) { return with_functions(variables_of(module), module); }
 
-values instructions_of(LLVMValueRef function) {
-    values list = {};
+static void add_instructions(values *list, LLVMValueRef function) {
     for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b))
         for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
-            APPEND(&list, i);
+            APPEND(list, i);
+}
+
+values instructions_of(LLVMValueRef function) {
+    values list = {};
+    add_instructions(&list, function);
+    return list;
+}
+
+values all_instructions_of(LLVMModuleRef module) {
+    values list = {};
+    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
+        add_instructions(&list, f);
     return list;
 }
 

@@ -26,6 +26,7 @@ values functions_of(LLVMModuleRef module);
 values variables_of(LLVMModuleRef module);
 values symbols_of(LLVMModuleRef module); /* both */
 values instructions_of(LLVMValueRef function);
+values all_instructions_of(LLVMModuleRef module);
 values users_of(LLVMValueRef value);
 
 const char *name_of(LLVMValueRef value);

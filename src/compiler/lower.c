@@ -122,10 +122,7 @@ static void lower_instruction(LLVMValueRef i) {
 }
 
 void lower(LLVMModuleRef module) {
-    const values functions = functions_of(module);
-    for (size_t f = 0; f < functions.count; f++) {
-        const values instructions = instructions_of(functions.items[f]);
-        for (size_t k = 0; k < instructions.count; k++)
-            lower_instruction(instructions.items[k]);
-    }
+    const values instructions = all_instructions_of(module);
+    for (size_t k = 0; k < instructions.count; k++)
+        lower_instruction(instructions.items[k]);
 }

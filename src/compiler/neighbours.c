@@ -68,14 +68,11 @@ static bool split_access(LLVMValueRef access, unsigned operand) {
 
 void share_addresses(LLVMModuleRef module, LLVMTargetMachineRef machine) {
     bool changed = false;
-    const values functions = functions_of(module);
-    for (size_t f = 0; f < functions.count; f++) {
-        const values instructions = instructions_of(functions.items[f]);
-        for (size_t k = 0; k < instructions.count; k++) {
-            LLVMValueRef i = instructions.items[k];
-            if (LLVMIsALoadInst(i) || LLVMIsAStoreInst(i))
-                changed |= split_access(i, LLVMIsAStoreInst(i) != nullptr);
-        }
+    const values instructions = all_instructions_of(module);
+    for (size_t k = 0; k < instructions.count; k++) {
+        LLVMValueRef i = instructions.items[k];
+        if (LLVMIsALoadInst(i) || LLVMIsAStoreInst(i))
+            changed |= split_access(i, LLVMIsAStoreInst(i) != nullptr);
     }
     if (changed)
         run_passes(module, "function(early-cse,loop-mssa(licm),early-cse,adce)", machine);
