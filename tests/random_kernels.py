@@ -1,204 +1,238 @@
 #!/usr/bin/env python3
 """Usage: random_kernels.py SEED COUNT [NUMBER...] > kernels.c
 
-Writes random kernels, all of whose results C defines exactly. With programs/random_kernels.h they
-are a program that compares the default space with `serial`, which finds what LLVM or NVIDIA's
-assembler mistranslates. Numbers choose among the kernels, and leave them as they are.
+Writes random kernels, whose results do not depend on the order of their iterations. With
+programs/random_kernels.h they are a program that compares the default space with `serial`, which
+finds what teff, LLVM or NVIDIA's assembler mistranslates. Numbers choose among the kernels, and
+leave them as they are.
 """
 import random
 import sys
-from random import choice, randint, randrange, sample
+from math import prod
+from random import choice, randint
 
-INTEGERS = [sign + str(bits) for bits in (8, 16, 32, 64) for sign in "ui"]
-REALS = ["f32", "f64"]
-OUT_BYTES = 128
+sys.dont_write_bytecode = True
+from random_bodies import INTEGERS, REALS, Body, chance
 
-# In a template, {a} is an expression of the type {t}, and {c} a condition. {u} is the unsigned type
-# in which {t} wraps, and {n} a valid count for a shift.
-EXTREMES = [
-    "min_{t}({a}, {a})", "max_{t}({a}, {a})", "max_{t}(max_{t}({a}, {a}), {a})",
-    "min_{t}({a}, min_{t}({a}, {a}))", "abs_{t}({a})", "-({u}){a}", "-({u}){a}",
-    "({u}){a} - ({u}){a}", "({u}){a} + ({u}){a}", "{c} ? {a} : {a}",
-]
-BITWISE = [
-    "({u}){a} & ({u}){a}", "({u}){a} | ({u}){a}", "({u}){a} ^ ({u}){a}", "~{a}", "({u}){a} << {n}",
-    "{a} >> {n}", "rotate_{t}({a}, {n})", "shift_{t}({a}, (u64){other})", "{c}", "-({u}){c}",
-    "({u}){a} - ({u}){a}", "({u}){a} + ({u}){a}", "{c} ? {a} : {a}", "{other}",
-]
-ARITHMETIC = [
-    "({u}){a} + ({u}){a}", "({u}){a} - ({u}){a}", "({u}){a} * ({u}){a}", "{a} / ({t}){divisor}",
-    "{a} % ({t}){divisor}", "divide_{t}({a}, {a})", "remainder_{t}({a}, {a})", "{other}",
-    "checked_add_{t}({a}, {a})", "checked_sub_{t}({a}, {a})", "checked_mul_{t}({a}, {a})",
-    "(i16){a} * (i16){a}", "(i64)(i32){a} * (i32){a} >> 32", "(u128)(u64){a} * (u64){a} >> 64",
-]
-OTHERS = [
-    "__builtin_popcount((u32){a})", "__builtin_clzll((u64){a} | 64)", "__builtin_ctz((u32){a} | 64)",
-    "__builtin_ffs((i32){a})", "__builtin_parityll((u64){a})", "__builtin_bswap16((u16){a})",
-    "__builtin_bswap64((u64){a})", "call_{t}({a}, (u8){other})", "pass_{t}({a}, (u8){other})",
-]
-FROM_REALS = ["bits_{real}", "bits_{real} >> 16", "(i32)tame_{real}", "(i64)tame_{real}"]
-
-# No result is NaN, whose bits differ between processors: a variable is at most 10^4.
-ON_REALS = [
-    "{a} + {a}", "{a} - {a}", "{a} * {a}", "-{a}", "{a} / (fabs({a}) + ({t})0.5)", "sqrt(fabs({a}))",
-    "fma({a}, {a}, {a})", "floor({a})", "rint({a})", "round({a})", "copysign({a}, {a})",
-    "min_{t}({a}, {a})", "max_{t}({a}, {a})", "{c} ? {a} : {a}", "(i16){other}",
-    "tame_{t}(({t}){other})", "({t})(i32){other} / 0x1p18f", "pass_{t}({a}, (u8){other})",
-]
-LOOPS = [
-    "{T} {j} = 0, end = {n}; {j} < end; {j} += {step}", "{T} {j} = {n}; {j} > 0; {j}--",
-    "{T} {j} = {n}; {j}--;", "{T} {j} = {n}; {j} >= {step}; {j} -= {step}",
-    "{T} {j} = 1, end = {n}; {j} <= end; {j} *= 2", "{T} {j} = -({T}){n}; {j}; {j}++",
-    "u32 {j} = -(u32){n} - 9; {j} < -5U; {j} += {step}", "i64 {j} = {n}; {j} >= -3; {j} -= {step}",
-]
-PLACES = [
-    "i + {k}", "(i + {k}) * in.up + {k} * in.down", "(int)i * (int)in.up + {k}", "(u32)(i + 8 + {k})",
-    "4 * i + {k}", "(i % 7 + {k}) * in.down + (i / 7 - 1) * in.up",
-]
+# In what is written here, $ stands for the kernel's name.
+ITERATIONS = 3001
+UNSIGNED = ["u8", "u16", "u32", "u64", "u128"]
+NUMBERS = INTEGERS + REALS + ["i128", "u128"]
+ARGUMENTS = "(input, in), (output *, o)"
+OPERATORS = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^"}
 
 
-def chance(p):
-    return random.random() < p
+def applied(op, t, a, b):
+    if op in ("min", "max"):
+        return f"{op}_{t}({a}, {b})"
+    return f"({t})({'' if t in REALS else '(u128)'}{a} {OPERATORS[op]} {b})"
 
 
-def bits(t):
-    return int(t[1:])
+def hash_of(*values):
+    return f"HASH_OF({'; '.join(f'MIX({value})' for value in values)})"
 
 
-def fill(template, **makers):
-    """Calls a maker anew for each of its fields."""
-    class Fields(dict):
-        def __missing__(self, name):
-            return makers[name]() if callable(makers[name]) else makers[name]
-    return template.format_map(Fields())
+class Reducer:
+    """`update` joins the hash h of iteration n into *into. `parts` are the value's members."""
+
+    def __init__(self, commutes=True):
+        self.definition, self.parts = "", [""]
+        choice([self.scalar, self.scalar, self.located, lambda: self.own(commutes)])()
+
+    def scalar(self):
+        name, op, types = choice([
+            ("SUM", "add", UNSIGNED + REALS), ("SUM", "add", ["u64"]), ("PROD", "mul", UNSIGNED),
+            ("MIN", "min", NUMBERS), ("MAX", "max", NUMBERS), ("BXOR", "xor", INTEGERS)])
+        t = choice(types)
+        self.name = f"TEFF_{name}({t})"
+        self.update = f"*into = {applied(op, t, '*into', f'VALUE({t}, h)')};"
+
+    def located(self):
+        name, parts = choice([("minloc", ".value .index"), ("maxloc", ".value .index"),
+                              ("minmax", ".min .max"), ("minmaxloc", ".min.index .max.index")])
+        t = choice(NUMBERS)
+        self.name, self.parts = f"TEFF_{name.upper()}({t})", parts.split()
+        self.update = f"teff_{name}_update(into, VALUE({t}, h){', n' * ('loc' in name)});"
+
+    def own(self, commutes):
+        t, length = choice(UNSIGNED[:4]), choice([2, 2, 3, 3, 4, 5, 9])
+        self.name, self.parts = "$_joined", [f".x[{k}]" for k in range(length)]
+        self.definition = f"""typedef struct {{ {t} x[{length}]; }} $_value;
+TEFF_REDUCER($_joined, $_value, into, next, {{{{1}}}}) {{
+for (int k = 1; k < {length}; k++)
+into->x[k] = (u64)into->x[k] * {1 if commutes else 'next->x[0]'} + next->x[k];
+into->x[0] *= (u64)next->x[0];
+}}
+"""
+        self.value = f"($_value){{{{{', '.join(f'h >> {3 * k} | 1' for k in range(length))}}}}}"
+        self.update = f"$_joined_teff_join(into, &{self.value});"
+
+    def hash(self, value):
+        return hash_of(*(f"({value}){part}" for part in self.parts))
 
 
-class Body:
-    """A function of a few types and kinds of operation, so that those meet each other often."""
+class Domain:
+    """A range or a box of `count` iterations, which `start` numbers as n."""
 
-    def __init__(self, stores):
-        self.stores = stores
-        self.integers = sample(INTEGERS, randint(1, 3)) + ["u128", "i128"] * chance(0.1)
-        self.integers = ["i32"] if chance(0.2) else self.integers
-        self.reals = sample(REALS, choice([0, 0, 1, 2]))
-        self.types = self.integers + self.reals
-        kinds = [EXTREMES, BITWISE, ARITHMETIC, OTHERS + FROM_REALS * bool(self.reals)]
-        self.operations = sum(sample(kinds, choice([1, 1, 2, 4])), [])
-        self.lengths = {t: choice([2, 3, 4, 4, 8, 17]) for t in self.types}
-        self.is_packed = chance(0.3)
-        self.counters = []
+    def __init__(self, most, boxes=True):
+        rank = choice([1, 1, 1, 2, 3, randint(2, 6)]) if boxes else 1
+        extents = []
+        for left in range(rank, 0, -1):
+            room = most // prod(extents)
+            extents.append(room if left == 1 and chance(0.8) else randint(1, int(room ** (1 / left))))
+        random.shuffle(extents)
+        begins = [choice([0, 0, 0, 1, -5, 2**31 - 3, -2**40]) for _ in extents]
+        ends = [begin + extent for begin, extent in zip(begins, extents)]
+        listed = lambda items: ", ".join(map(str, items))
+        self.count, n = prod(extents), "0"
+        for d in range(rank):
+            n = f"({n}) * {extents[d]} + (i{d} - {begins[d]})"
+        self.start = f"const i64 n = {n}, i = n % ITERATIONS;"
+        if rank == 1:
+            self.index = "i0"
+            self.launch = f"teff_range(space, {begins[0]}, {ends[0]}, .chunk = {choice([0, 0, 7])})"
+            return
+        tile = [choice([0, 1, 2, 3, 8]) if chance(0.2) else 0 for _ in extents]
+        self.index = f"({listed(f'i{d}' for d in range(rank))})"
+        self.launch = (f"teff_box(space, ({listed(begins)}), ({listed(ends)}), "
+                       f".tile = {{{listed(tile)}}}, .order = {randint(0, 2)})")
 
-    def index(self, length):
-        if self.counters and chance(0.6):
-            return f"(u32){choice(self.counters)} % {length}"
-        return randrange(length) if chance(0.6) else f"(u32){self.integer(0)} % {length}"
 
-    def variable(self, t):
-        if chance(0.2):
-            return f"array_{t}[{self.index(self.lengths[t])}]"
-        if self.is_packed and chance(0.2):
-            return f"packed[i & 1].{t if t in REALS or chance(0.5) else f'field{randrange(3)}'}"
-        return f"{choice('xy')}_{t}"
+def some_iterations():
+    return choice([ITERATIONS, ITERATIONS, 33, 1024, 20 * ITERATIONS])
 
-    def constant(self, t):
-        if t in REALS:
-            return choice([0, 1, -1, 0.5, 2, 3.25, -7.1, 1e-3, 1000.5])
-        top = 1 << min(64, bits(t)) - 1
-        picks = [0, 0, 1, 2, 3, 8, 15, 255, 1000, -1, -4, top, top - 1, randrange(2 * top)]
-        return f"{choice(picks) % 2**64:#x}U"
 
-    def leaf(self, t):
-        if chance(0.15):
-            return self.constant(t)
-        if self.counters and chance(0.1):
-            return f"(i8){choice(self.counters)}"
-        if chance(0.2):
-            near = lambda: f"(int)({self.index(8)})" if self.counters else randint(-3, 3)
-            return f"IN({t})[{fill(choice(PLACES), k=near)}]"
-        return self.variable(t)
+def launcher(*statements):
+    return f"static void $_launch(teff_space space, input in, output *o) {{\n{''.join(statements)}}}\n"
 
-    def integer(self, depth):
-        return self.expression(choice(self.integers), depth)
 
-    def condition(self, depth):
-        t = choice(self.types)
-        how = choice(["<", ">", "<=", ">=", "==", "!="])
-        test = f"({self.expression(t, depth)} {how} {self.expression(t, depth)})"
-        return f"({test} {choice(['&&', '||', '^'])} {self.condition(0)})" if chance(0.2) else test
+def keep_total(hash):
+    return f"teff_copy(space, &o->total, &(u64){{{hash}}}, sizeof o->total);\n"
 
-    def expression(self, t, depth):
-        if depth <= 0 or chance(0.1):
-            return f"(({t}){self.leaf(t)})"
-        count = lambda: randrange(bits(t)) if chance(0.7) else f"(u32){self.integer(0)} % {bits(t)}"
-        real = lambda: (r := choice(self.reals)) + f"({self.expression(r, depth - 1)})"
-        text = fill(choice(ON_REALS if t in REALS else self.operations), t=t,
-                    u=f"u{max(32, bits(t))}", a=lambda: self.expression(t, depth - 1),
-                    c=lambda: self.condition(depth - 1), other=lambda: self.integer(depth - 1),
-                    n=count, real=real, divisor=lambda: choice([3, 7, 8, 10, 100]))
-        return f"(({t})({text}))"
 
-    def value(self, t):
-        text = self.expression(t, choice([1, 1, 2, 2, 3]))
-        return f"tame_{t}({text})" if t in REALS else text
+def as_for():
+    d = Domain(ITERATIONS)
+    return f"""TEFF_FOR($_kernel, {d.index}, {ARGUMENTS}) {{
+{d.start} o->hashes[i] = $(i, in, o->bytes[i]);
+}}
+""" + launcher(f"$_kernel({d.launch}, in, o);\n")
 
-    def block(self, depth):
-        return "{\n" + "".join(self.statement(depth) for _ in range(randint(1, 3))) + "}\n"
 
-    def loop(self, depth):
-        turns = choice([3, 4, 9, 20, 37])
-        n = choice([f"((u32){self.integer(0)} % {turns})", turns, f"(in.up + {turns})"])
-        counter = f"j{randrange(10**6)}"
-        head = fill(choice(LOOPS), T=choice(["i32", "u32", "i64", "u64", "u8", "i16"]), j=counter,
-                    n=n, step=choice([1, 1, 1, 2, 3, 4]))
-        self.counters.append(counter)
-        leave = f"if {self.condition(0)} {choice(['break', 'continue'])};\n" * chance(0.2)
-        body = self.block(choice([0, depth])) + f"hash += (u64){self.integer(1)};\n" * chance(0.5)
-        self.counters.pop()
-        return f"for ({head}) {{\n{leave}{body}}}\n"
+def as_reduce():
+    d, r, bins = Domain(some_iterations()), Reducer(), choice([0, 0, 0, 0, 3, 40])
+    return r.definition + f"""
+TEFF_REDUCE($_kernel, {d.index}, {f'TEFF_ARRAY({r.name})' if bins else r.name}, all, (input, in)) {{
+{d.start} const u64 h = $(i, in, NULL);
+__auto_type into = all + (h >> 9) % {bins or 1}; {r.update}
+}}
+""" + launcher(f"TEFF_VALUE({r.name}) all[{bins or 1}];\n",
+               f"$_kernel({d.launch}, all, {f'{bins}, ' * bool(bins)}in);\n",
+               f"u64 sum = 0; for (int k = 0; k < {bins or 1}; k++) sum = 3 * sum + {r.hash('all[k]')};\n",
+               keep_total("sum"))
 
-    def store(self, t):
-        size = bits(t) // 8
-        if size * self.lengths[t] < OUT_BYTES and chance(0.3):
-            to = choice(["__builtin_assume_aligned(out, 16)", "out + 1"])
-            return f"memcpy({to}, array_{t}, sizeof array_{t});\n"
-        value = self.expression(t, 2)
-        if chance(0.7):
-            return f"((any_{t} *)out)[{self.index(OUT_BYTES // size)}] = {value};\n"
-        return f"memcpy(out + {randrange(100)}, &({t}){{{value}}}, {randint(1, size)});\n"
 
-    def statement(self, depth):
-        t = choice(self.types)
-        if depth and chance(0.15):
-            return f"if {self.condition(1)} {self.block(depth - 1)}else {self.block(0)}"
-        if depth and chance(0.03):
-            cases = [f"case {k}: {self.block(0)}{'break;' * chance(0.7)}" for k in sample(range(6), 4)]
-            return f"switch ((u32){self.integer(1)} % 6) {{\n{''.join(cases)}}}\n"
-        if depth and chance(0.3):
-            return self.loop(depth - 1)
-        if self.stores and chance(0.15):
-            return self.store(t)
-        if chance(0.1):
-            value = self.value(t).replace(f"x_{t})", f"array_{t}[k])")
-            return f"for (int k = 0; k < {self.lengths[t]}; k++) array_{t}[k] = {value};\n"
-        if chance(0.2):
-            return f"x_{t} = {choice(['min', 'max'])}_{t}(x_{t}, {self.value(t)});\n"
-        return f"{self.variable(t)} = {self.value(t)};\n"
+def as_scan():
+    d, r = Domain(some_iterations(), boxes=False), Reducer(commutes=False)
+    every = -(-d.count // ITERATIONS)
+    return r.definition + f"""TEFF_SCAN($_kernel, i0, {r.name}, into, final, {ARGUMENTS}) {{
+{d.start} const u64 h = $(i, in, NULL); {r.update}
+if (final && n % {every} == 0) o->hashes[n / {every}] = {r.hash('*into')};
+}}
+""" + launcher(f"TEFF_VALUE({r.name}) all; $_kernel({d.launch}, &all, in, o);\n",
+               keep_total(r.hash("all")))
 
-    def function(self, name):
-        text = f"static inline u64 {name}(i64 i, input in, u8 *out) {{\nu64 hash = 0;\n"
-        for t in self.types:
-            first = lambda: 0 if chance(0.2) else f"IN({t})[8 * i + {randrange(8)}]"
-            text += f"{t} x_{t} = {first()}, y_{t} = {first()}, array_{t}[{self.lengths[t]}];\n"
-            text += f"memcpy(array_{t}, &IN({t})[4 * i], sizeof array_{t});\n"
-        if self.is_packed:
-            members = [f"{t} {t};" for t in self.types]
-            members += [f"{choice(['int', 'unsigned'])} field{k} : {randint(2, 13)};" for k in range(3)]
-            text += f"struct __attribute__((packed)) {{ char c; {' '.join(members)} }} packed[2] = {{}};\n"
-        text += "".join(self.statement(2) for _ in range(choice([1, 2, 3, 6])))
-        for t in self.types:
-            text += f"MIX(x_{t}); MIX(y_{t});" + f" MIX(packed[i & 1].{t});" * self.is_packed
-            text += f"\nfor (int k = 0; k < {self.lengths[t]}; k++) MIX(array_{t}[k]);\n"
-        return text + "return hash;\n}\n"
+
+def updates(d, cells, statement):
+    """A body in which some iterations update `cell`, once or several times."""
+    cell = choice([f"(h >> 9) % {cells}", f"n / 64 % {cells}", f"(n + k) % {cells}", "0"])
+    guard = choice(["1", "1", "h & 256", "n % 3", "n % 32 == 5"])
+    return f"""{d.start} u64 h = $(i, in, NULL);
+for (int k = 0; k < {choice(['1', '1', '3', '(h >> 20 & 3)'])}; k++, h = h * 77 >> 1)
+if ({guard}) {{ const i64 cell = {cell}; {statement} }}
+"""
+
+
+def filled(t, cells):
+    return f"""TEFF_FOR($_fill, k, (output *, o)) {{
+(({t} *)o->bytes)[k] = VALUE({t}, (k + 5) * 0x9e3779b97f4a7c15U);
+}}
+""", f"$_fill(teff_range(space, 0, {cells}), o);\n"
+
+
+def as_atomics():
+    """What each update changes adds up to the same in any order, if it fetches the right value."""
+    d, cells, t = Domain(ITERATIONS), choice([1, 2, 7, 32, 1000]), choice(NUMBERS)
+    op = choice(["add", "add", "sub", "min", "max"] + ["mul", "and", "or", "xor"] * (t not in REALS))
+    fill, start = filled(t, cells)
+    at, value = f"({t} *)o->bytes + cell", choice([f"VALUE({t}, h)"] * 3 + ["1"])
+    new = applied(op, t, "old", value)
+    changes = f"*sum += {hash_of(new)} - {hash_of('old')};"
+    statement = choice([
+        f"teff_atomic_{op}({at}, {value});",
+        f"const {t} old = teff_atomic_fetch_{op}({at}, {value}); {changes}",
+        f"const {t} old = teff_atomic_fetch_{op}({at}, {value}); {changes}"])
+    if cells > 7 and chance(0.3):
+        statement = f"""{t} old = teff_atomic_load({at});
+while (!teff_atomic_compare_exchange({at}, &old, {new})) {{}} {changes}"""
+    elif chance(0.2):
+        r = Reducer()
+        r.own(commutes=True)
+        fill += r.definition
+        statement = f"teff_atomic_join($_joined, ($_value *)o->bytes + cell, {r.value});"
+    return fill + f"""TEFF_REDUCE($_kernel, {d.index}, TEFF_SUM(u64), sum, {ARGUMENTS}) {{
+{updates(d, cells, statement)}}}
+""" + launcher(start, f"u64 sum; $_kernel({d.launch}, &sum, in, o);\n", keep_total("sum"))
+
+
+def as_scatter():
+    d, rows, columns = Domain(some_iterations()), choice([1, 3, 64, 2000]), choice([1, 3, 4])
+    how, types = choice([("SUM", UNSIGNED[:4] + REALS)] * 3 + [
+        ("PROD", UNSIGNED[:4]), ("MIN", INTEGERS + REALS), ("MAX", INTEGERS + REALS)])
+    t = choice(types)
+    fill, start = filled(t, rows * columns)
+    update = f"teff_scatter_update(s, VALUE({t}, h), cell / {columns}, cell % {columns});"
+    return fill + f"""TEFF_VIEW_TYPE($_view, {t}, 2);
+TEFF_SCATTER_TYPE($_scatter, $_view, {how});
+TEFF_FOR($_kernel, {d.index}, (input, in), ($_scatter, s)) {{
+{updates(d, rows * columns, update)}}}
+""" + launcher(start, f"""const $_view target = teff_view_wrap($_view, space, ({t} *)o->bytes,
+({rows}, {columns}), .layout = {randint(1, 2)});
+TEFF_SCOPED const $_scatter s = teff_scatter_new($_scatter, target, {choice([0, 0, 1, 2])});
+""", f"$_kernel({d.launch}, in, s);\n" * randint(1, 2), "teff_scatter_contribute(s);\n")
+
+
+def as_teams():
+    """A team, or each thread of it, reduces or scans a row. A scan's goes through scratch memory."""
+    level, scans = choice(["THREAD", "VECTOR", "VECTOR", "TEAM_VECTOR"]), chance(0.4)
+    r, width = Reducer(commutes=not scans), choice([5, 33, 150, 700])
+    rows = ITERATIONS // (width + 1)
+    each = choice([1, 3, 40]) if level == "VECTOR" else 1
+    owner = "thread" if level == "VECTOR" else "team"
+    scratch = choice(["TEFF_FAST", "TEFF_LARGE"] if owner == "team" or width < 50 else ["TEFF_LARGE"])
+    step = f"const u64 h = $(n, in, NULL); __auto_type into = &total; {r.update}"
+    work = f"TEFF_{level}_REDUCE(team, n, first, end, {r.name}, total) {{ {step} }}"
+    if scans:
+        work = f"""TEFF_{level}_SCAN(team, n, first, end, {r.name}, total, final) {{
+{step} if (final{' && !team->lane' * (level == 'THREAD')}) kept[n - first] = {r.hash('total')};
+}}
+{'teff_team_barrier(team);' * (owner == 'team')}
+TEFF_{'TEAM_' * (owner == 'team')}VECTOR_FOR(team, n, first, end) o->hashes[n] = kept[end - 1 - n];"""
+    head = (f"TEFF_THREAD_FOR(team, row, {each} * team->league_rank, {each} * (team->league_rank + 1))"
+            if level == "VECTOR" else "const i64 row = team->league_rank;")
+    return r.definition + f"""TEFF_TEAM_FOR($_kernel, team, {ARGUMENTS}) {{
+u64 *const kept = teff_{owner}_scratch(team, {scratch}, u64, {width});
+{head}
+if (row < {rows}) {{
+const i64 first = row * {width + 1}, end = first + {choice([width, f'(row * 37 + 9) % {width}'])};
+TEFF_VALUE({r.name}) total = {{3}};
+{work}
+TEFF_ONCE_PER_{owner.upper()}(team) o->hashes[end] = {r.hash('total')};
+}}
+}}
+""" + launcher(f"""$_kernel(teff_league(space, {-(-rows // each)},
+.team_size = {choice([0, 0, 1, 3, 32, 50])}, .vector_length = {choice([0, 1, 2, 8, 32])},
+.{owner}_scratch[{scratch}] = TEFF_SCRATCH_BYTES(u64, {width})), in, o);
+""")
 
 
 def main():
@@ -210,8 +244,8 @@ def main():
     print("ASK_FOR_SM90" * (seed % 4 == 1))
     for k in chosen:
         random.seed(f"{seed} {k}")
-        pattern = choice(["FOR"] * 4 + ["REDUCE", "SCAN"])
-        print(Body(pattern == "FOR").function(f"body{k}") + f"AS_{pattern}(body{k})")
+        pattern = choice([as_for] * 3 + [as_reduce, as_scan, as_atomics, as_scatter, as_teams])
+        print((Body(pattern == as_for).function("$") + pattern()).replace("$", f"body{k}"))
     print(f"COMPARE({', '.join(f'TRIAL(body{k})' for k in chosen)})")
 
 

@@ -94,25 +94,16 @@ static inline u64 bits_integer(u128 x) { return (u64)x + 3 * (u64)(x >> 64); }
     (hash = hash * 0x9e3779b97f4a7c15U + \
             _Generic(x, f32: bits_f32, f64: bits_f64, default: bits_integer)(x))
 
-#define LAUNCHER(body, ...)                                          \
-    static void body##_launch(teff_range all, input in, output *o) { \
-        body##_kernel(all, __VA_ARGS__);                             \
-    }
-#define AS_FOR(body)                                         \
-    TEFF_FOR(body##_kernel, i, (input, in), (output *, o)) { \
-        o->hashes[i] = body(i, in, o->bytes[i]);             \
-    }                                                        \
-    LAUNCHER(body, in, o)
-#define AS_REDUCE(body)                                                                           \
-    TEFF_REDUCE(body##_kernel, i, TEFF_SUM(u64), sum, (input, in)) { *sum += body(i, in, NULL); } \
-    LAUNCHER(body, &o->total, in)
-#define AS_SCAN(body)                                                                    \
-    TEFF_SCAN(body##_kernel, i, TEFF_SUM(u64), sum, final, (input, in), (output *, o)) { \
-        *sum += body(i, in, NULL);                                                       \
-        if (final)                                                                       \
-            o->hashes[i] = *sum;                                                         \
-    }                                                                                    \
-    LAUNCHER(body, &o->total, in, o)
+/* What a kernel makes of a hash. Sums of the reals are exact in any order. */
+#define VALUE(t, h) \
+    ((t) _Generic((t)0, f32: (i8)(h) / 16, f64: (i8)(h) / 16, default: (u128)(h) * (h) >> 7 | 1))
+
+#define HASH_OF(...)      \
+    ({                    \
+        u64 hash = 0;     \
+        __VA_ARGS__;      \
+        hash *(hash | 1); \
+    })
 
 /* teffcc makes code for sm_90 only if some kernel needs it. */
 #define ASK_FOR_SM90 \
@@ -120,7 +111,7 @@ static inline u64 bits_integer(u128 x) { return (u64)x + 3 * (u64)(x >> 64); }
 
 typedef struct trial {
     const char *name;
-    void (*launch)(teff_range all, input in, output *o);
+    void (*launch)(teff_space space, input in, output *o);
 } trial;
 
 /* Many are small, or at the ends of some type's range. */
@@ -141,7 +132,7 @@ static inline void run_trial(const trial *t, teff_space space, const memory *inp
     memory *const all = teff_alloc(space, "inputs", sizeof *all);
     output *const out = teff_alloc(space, "outputs", sizeof *out);
     teff_copy(space, all, inputs, sizeof *all);
-    t->launch(teff_range(space, 0, ITERATIONS, .result_in_space = true), (input){all, 5, -3}, out);
+    t->launch(space, (input){all, 5, -3}, out);
     teff_copy(space, got, out, sizeof *got);
     teff_free(space, all);
     teff_free(space, out);
