@@ -38,7 +38,7 @@ static int tighter(int a, int b) { return a && (!b || a < b) ? a : b; }
 static int quota_in(const char *directory, bool v2) {
     long long limit[2], period[2];
     read_numbers(directory, v2 ? "cpu.max" : "cpu.cfs_quota_us", limit);
-    if (!v2) {
+    if (!v2 && limit[0] > 0) {
         read_numbers(directory, "cpu.cfs_period_us", period);
         limit[1] = period[0];
     }
@@ -85,15 +85,18 @@ static int quota_of_group(const char *mountinfo_path, const char *group, bool v2
         return 0;
     int quota = 0;
     char *line = nullptr;
-    for (size_t capacity = 0; getline(&line, &capacity, mounts) > 0;) {
+    bool seen_whole = false;
+    for (size_t capacity = 0; !seen_whole && getline(&line, &capacity, mounts) > 0;) {
         if (!strstr(line, v2 ? " - cgroup2 " : " - cgroup ") ||
             (!v2 && !in_list(strrchr(line, ' ') + 1, "cpu")))
             continue;
         char *field[5], *rest = line;
         for (int k = 0; k < 5; k++)
             field[k] = strsep(&rest, " ");
-        if (field[4])
-            quota = tighter(quota, quota_under(unescape(field[4]), unescape(field[3]), group, v2));
+        if (!field[4])
+            continue;
+        quota = tighter(quota, quota_under(unescape(field[4]), unescape(field[3]), group, v2));
+        seen_whole = !strcmp(field[3], "/");
     }
     free(line);
     fclose(mounts);
