@@ -5,12 +5,13 @@
 #include "view/stream.h"
 
 #include <teff/kernel.h>
+#include <unistd.h>
 
 enum {
     PERIOD = 768, /* the most bytes that are repeated */
     FEW = 24,
     PART_BYTES = 16 << 10,
-    STREAMED_BYTES = 128 << 20 /* a cache could not keep more for the next kernel */
+    CACHED_BYTES = 128 << 20 /* less is not streamed, whatever the size of the cache */
 };
 
 /* Whole elements that are at least a line long, and a line more, so that one can start anywhere. */
@@ -40,8 +41,9 @@ TEFF_INLINE void fill_part(char *to, int64_t at, int64_t end, const pattern *p, 
         teff_end_streams();
 }
 
-TEFF_FOR(TEFF_HOST_ONLY(fill_parts), k, (char *, to), (int64_t, bytes), (pattern, p)) {
-    fill_part(to, k * PART_BYTES, min64((k + 1) * PART_BYTES, bytes), &p, bytes >= STREAMED_BYTES);
+TEFF_FOR(TEFF_HOST_ONLY(fill_parts), k, (char *, to), (int64_t, bytes), (pattern, p),
+         (bool, streams)) {
+    fill_part(to, k * PART_BYTES, min64((k + 1) * PART_BYTES, bytes), &p, streams);
 }
 
 typedef struct short_value {
@@ -57,8 +59,13 @@ static int64_t bytes_of(const teff_view *view) {
     return teff_view_elements(*view) * (int64_t)view->element_size;
 }
 
+/* Whether the last cache could not keep the view for the next kernel. */
+static bool is_streamed(const teff_view *view) {
+    return bytes_of(view) >= CACHED_BYTES && bytes_of(view) > sysconf(_SC_LEVEL3_CACHE_SIZE);
+}
+
 bool teff_host_fill_suits(const teff_view *to, bool is_one_word) {
-    return to->element_size <= PERIOD && (!is_one_word || bytes_of(to) >= STREAMED_BYTES);
+    return to->element_size <= PERIOD && (!is_one_word || is_streamed(to));
 }
 
 teff_status teff_host_fill(const teff_view *to, const void *value) {
@@ -74,5 +81,5 @@ teff_status teff_host_fill(const teff_view *to, const void *value) {
     for (int64_t done = size; done < p.period + TEFF_LINE; done *= 2)
         memcpy(p.bytes + done, p.bytes, (size_t)min64(done, p.period + TEFF_LINE - done));
     return fill_parts(teff_range(to->head.space, 0, divide_up(bytes_of(to), PART_BYTES)), to->data,
-                      bytes_of(to), p);
+                      bytes_of(to), p, is_streamed(to));
 }
