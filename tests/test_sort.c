@@ -45,8 +45,8 @@ static long double real_from(uint64_t x) {
 }
 
 static int64_t size_for(int k) {
-    static const int64_t sizes[] = {0, 1, 2, 25, 700, 4097, 10240, 40001, 300007},
-                         few[] = {0, 1, 2, 25, 90, 0, 1, 4097, 10241};
+    static const int64_t sizes[] = {0, 1, 2, 25, 700, 4097, 10240, 40001, 300007, 23},
+                         few[] = {0, 1, 2, 25, 90, 0, 1, 4097, 10241, 23};
     return SCALED(sizes, few)[k];
 }
 
@@ -174,7 +174,7 @@ TEFF_VIEW_TYPE(huges, huge, 1);
 TEFF_ORDER(by_huge_key, huge, a, b) { return a->key < b->key; }
 
 TEST(by_comparison) {
-    for (int k = 0; k < 9; k++) {
+    for (int k = 0; k < 10; k++) {
         const int64_t n = size_for(k), few = n % 3000;
         int *expected;
         const record *const items = new_records(n, k % 3, &expected);

@@ -1,6 +1,7 @@
 /* Sorting by the user's comparison: the passes of detail/merge_sort.h. */
 #include "algorithms/array.h"
 #include "core/arithmetic.h"
+#include <string.h>
 #include <teff/sort.h>
 
 /* More ways shorten a search, but read more in all, which shows once there are many searches. */
@@ -53,9 +54,24 @@ static teff_status run_passes(const teff_view *view, teff_merge_job job, int *br
     return status;
 }
 
+/* On a CPU, so few elements are sorted sooner than a kernel is launched. */
+enum { FEW = 24, FEW_BYTES = FEW * TEFF_ALIGNMENT };
+
+static teff_status sort_few(const teff_view *view, teff_runner *run, const void *context) {
+    TEFF_TRY(teff_fence(view->head.space));
+    alignas(TEFF_ALIGNMENT) char from[FEW_BYTES];
+    memcpy(from, view->data, (size_t)teff_length(view) * view->element_size);
+    teff_merge_job job; /* not zeroed as a whole, which takes as long as the sort */
+    job.tiles.space = nullptr;
+    job.merge = (teff_merge){.from = from, .to = view->data, .count = teff_length(view)};
+    return run(&job, context);
+}
+
 static teff_status sort_dense(const teff_view *view, int *broken_pass, teff_runner *run,
                               const void *context) {
     const size_t size = view->element_size;
+    if (view->head.space->backend->is_host && teff_length(view) <= FEW && size <= TEFF_ALIGNMENT)
+        return sort_few(view, run, context);
     teff_merge_job job = {
         .tiles = teff_league(view->head.space, divide_up(teff_length(view), teff_merge_tile(size)),
                              .team_size = TEFF_MERGE_THREADS, .vector_length = 1),

@@ -31,7 +31,7 @@ typedef struct teff_merge {
 } teff_merge;
 
 typedef struct teff_merge_job {
-    teff_league tiles, searches;
+    teff_league tiles, searches; /* with no space, the caller sorts by insertion */
     teff_merge merge;
 } teff_merge_job;
 
@@ -264,6 +264,11 @@ TEFF_INLINE void teff_merge_into_tile(const teff_order *o, const void *context, 
     static teff_status name##_teff_launch(const void *teff_job, const void *teff_context) { \
         const teff_merge_job *const teff_j = teff_job; \
         const name##_teff_context *const teff_c = teff_context; \
+        if (!teff_j->tiles.space) { \
+            teff_merge_insert(&name##_teff_order, teff_c, teff_j->merge.to, teff_j->merge.from, \
+                              (int)teff_j->merge.count); \
+            return TEFF_OK; \
+        } \
         if (!teff_j->merge.width) \
             return name##_in_tiles(teff_j->tiles, teff_j->merge.broken, *teff_c, teff_j->merge);   \
         const teff_status teff_s = name##_in_splits(teff_j->searches, *teff_c, teff_j->merge);     \
