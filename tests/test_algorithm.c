@@ -258,6 +258,9 @@ TEST(misuse_changes_nothing) {
     assert_error(teff_reduce_by_key(other, two, four, four), "room for 2", "4 are needed");
     assert_error(teff_rotate(four, 5), "position 5");
     assert_error(teff_gather(other, four, four), "holds 9");
+    assert_error(teff_gather(two, four, VIEW_OF(teff_int_1d, ((int[]){1, -1}), 2, 1)), "holds -1");
+    assert_items(other, x, 4);
+    assert_items(two, x, 2);
     assert_error(teff_histogram(two, four, 1, 1), "cannot be divided");
     assert_false(teff_equal(two, four));
     if (!on_host())

@@ -103,6 +103,9 @@ typedef struct teff_word_routines {
     teff_status (*reverse)(teff_range all, teff_records records);
     teff_status (*gather)(teff_range range, teff_records to, teff_records from,
                           teff_integers positions);
+    /* In one team, and only if the positions are all in [0, end). */
+    teff_status (*gather_few)(teff_league one, bool *done, teff_records to, teff_records from,
+                              teff_integers positions, int64_t length, int64_t end);
 } teff_word_routines;
 
 /* Dense keys, and their values of 0, 4 or 8 bytes. */

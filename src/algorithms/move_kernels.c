@@ -3,6 +3,7 @@
 
 #include "algorithms/kind.h"
 #include <inttypes.h>
+#include <teff/team.h>
 
 static teff_records records_of(const teff_view *view, teff_kind word) {
     const int64_t words = (int64_t)(view->element_size >> (word - TEFF_KIND_u8));
@@ -78,12 +79,30 @@ teff_status teff_array_launch_gather(const teff_view *to, const teff_view *from,
                : TEFF_OK;
 }
 
+/* On a GPU, checking and moving a few words in one launch saves half the time. */
+static teff_status gather_if_few(const teff_view *to, const teff_view *from,
+                                 const teff_view *positions, bool *done) {
+    enum { FEW_WORDS = 4096 };
+    teff_space space = to->head.space;
+    const teff_kind word = teff_word_of(to, from);
+    const teff_records target = records_of(to, word);
+    if (space->backend->is_host || !target.words || teff_length(to) > FEW_WORDS / target.words)
+        return TEFF_OK;
+    return teff_words_for(word)->gather_few(
+        teff_league(space, 1, .team_size = space->limits.lanes), done, target,
+        records_of(from, word), teff_integers_of(positions), teff_length(to), teff_length(from));
+}
+
 teff_status teff_array_gather(teff_view to, teff_view from, teff_view positions) {
     static const char caller[] = "teff_gather";
     TEFF_TRY(TEFF_ARRAY_BEGIN(caller, true, &to, &from, &positions));
     TEFF_TRY(teff_array_check_lengths(caller, &to, &positions));
     TEFF_TRY(teff_array_check_apart(caller, &to, &from));
     TEFF_TRY(teff_array_check_apart(caller, &to, &positions));
+    bool done = false;
+    TEFF_TRY(gather_if_few(&to, &from, &positions, &done));
+    if (done)
+        return TEFF_OK;
     TEFF_TRY(teff_array_check_within(caller, to.head.space, &positions, teff_length(&from)));
     return teff_array_launch_gather(&to, &from, &positions);
 }

@@ -1,5 +1,6 @@
 /* The kernels that only move elements, each of which is some number of words. */
 #include "algorithms/typed/element.h"
+#include <teff/team.h>
 
 TEFF_INLINE void swap(element *a, element *b) {
     const element held = *a;
@@ -21,13 +22,28 @@ static teff_status reverse(teff_range all, teff_records r) {
     return reverse_records(half, r, all.end - 1);
 }
 
-TEFF_FOR(gather_records, i, (teff_records, to), (teff_records, from), (teff_integers, positions)) {
+TEFF_INLINE void gather_one(teff_records to, teff_records from, teff_integers positions,
+                            int64_t i) {
     element *const target = (element *)to.data + i * to.stride;
     const element *const source =
         (const element *)from.data + teff_integer_at(positions, i) * from.stride;
     *target = *source;
     for (int64_t k = 1; k < to.words; k++)
         target[k] = source[k];
+}
+
+TEFF_FOR(gather_records, i, (teff_records, to), (teff_records, from), (teff_integers, positions)) {
+    gather_one(to, from, positions, i);
+}
+
+TEFF_TEAM_REDUCE(gather_few, team, TEFF_LAND(bool), done, (teff_records, to), (teff_records, from),
+                 (teff_integers, positions), (int64_t, length), (int64_t, end)) {
+    int outside = 0;
+    TEFF_THREAD_REDUCE(team, i, 0, length, TEFF_BOR(int), outside)
+        outside |= (uint64_t)teff_integer_at(positions, i) >= (uint64_t)end;
+    *done = *done && !outside;
+    TEFF_THREAD_FOR(team, i, 0, outside ? 0 : length)
+        gather_one(to, from, positions, i);
 }
 
 TEFF_FOR(gather_words, i, (element *, to), (const element *, from), (teff_integers, positions)) {
@@ -41,4 +57,4 @@ static teff_status gather(teff_range range, teff_records to, teff_records from,
     return gather_records(range, to, from, positions);
 }
 
-const teff_word_routines OF_KIND(teff_words_) = {reverse, gather};
+const teff_word_routines OF_KIND(teff_words_) = {reverse, gather, gather_few};
