@@ -110,10 +110,12 @@ TEFF_INLINE void teff_host_scan(const teff_loop *loop, const void *args, int64_t
 #define TEFF_MANY_TURNS(condition) (condition)
 #endif
 
-/* Walks a tile. Its two fastest dimensions are plain loops, and the others an odometer. */
-TEFF_INLINE void teff_host_tile(const teff_loop *loop, const void *args, const int64_t *begin,
-                                const int64_t *end, bool column_major, char *lanes, char *rest,
-                                int count) {
+/* Walks a tile, from `first` to `stop` in its second fastest dimension. That and the fastest are
+ * plain loops, and the others an odometer. */
+TEFF_INLINE void teff_host_tile(const teff_loop *loop, const void *args, const teff_piece *piece,
+                                int64_t first, int64_t stop, bool column_major, char *lanes,
+                                char *rest, int count) {
+    const int64_t *const begin = piece->begin, *const end = piece->end;
     const int inner = column_major ? 0 : loop->rank - 1, outward = column_major ? 1 : -1;
     const int middle = inner + outward;
     const int64_t row_begin = begin[inner], row_end = end[inner];
@@ -122,7 +124,7 @@ TEFF_INLINE void teff_host_tile(const teff_loop *loop, const void *args, const i
     for (int d = 0; d < loop->rank; d++)
         index[d] = begin[d];
     for (bool carry = false; !carry;) {
-        for (int64_t j = begin[middle], stop = end[middle]; TEFF_MANY_TURNS(j < stop); j++) {
+        for (int64_t j = first; TEFF_MANY_TURNS(j < stop); j++) {
             index[middle] = j;
             teff_host_row(loop, args, index, inner, row_begin, row_end, lanes, rest, count);
         }
@@ -147,9 +149,9 @@ TEFF_INLINE void teff_host_walk(const teff_loop *loop, const void *args, const t
     else if (loop->rank == 1)
         teff_host_row(loop, args, &team.league_rank, 0, begin, end, lanes, rest, count);
     else if (piece->column_major)
-        teff_host_tile(loop, args, piece->begin, piece->end, true, lanes, rest, count);
+        teff_host_tile(loop, args, piece, begin, end, true, lanes, rest, count);
     else
-        teff_host_tile(loop, args, piece->begin, piece->end, false, lanes, rest, count);
+        teff_host_tile(loop, args, piece, begin, end, false, lanes, rest, count);
 }
 
 /* Fills the value of one leaf. */
@@ -172,10 +174,13 @@ TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const t
         loop->assign(rest, value);
     else
         reducer->init(rest);
+    const int inner = piece->column_major ? 0 : loop->rank - 1;
+    const bool fills_lanes =
+        count > 1 && (loop->rank == 1 || piece->end[inner] - piece->begin[inner] >= count);
     if (count > 1)
         teff_host_lanes_start(loop, lanes);
     teff_host_walk(loop, args, piece, begin, end, lanes, rest, count, final);
-    if (count > 1)
+    if (fills_lanes)
         teff_host_lanes_finish(loop, lanes, rest);
     loop->assign(value, rest);
 }
@@ -200,8 +205,9 @@ TEFF_INLINE void teff_host_short_leaves(const teff_loop *loop, const void *args,
 
 TEFF_INLINE void teff_host_run(const teff_loop *loop, const void *args, const teff_piece *piece,
                                void *lanes, void *rest) {
-    const int64_t end = piece->end[0], leaf = piece->leaf;
-    int64_t begin = piece->begin[0];
+    const int cut = loop->rank == 1 ? 0 : piece->column_major ? 1 : loop->rank - 2;
+    const int64_t end = piece->end[cut], leaf = piece->leaf;
+    int64_t begin = piece->begin[cut];
     if (loop->pattern == TEFF_PATTERN_FOR) {
         teff_host_walk(loop, args, piece, begin, end, NULL, NULL, 1, false);
         return;
@@ -213,7 +219,7 @@ TEFF_INLINE void teff_host_run(const teff_loop *loop, const void *args, const te
         return;
     }
     for (char *value = piece->values; begin < end; value += piece->stride) {
-        const int64_t stop = loop->rank == 1 && end - begin > leaf ? begin + leaf : end;
+        const int64_t stop = end - begin > leaf ? begin + leaf : end;
         if (loop->pattern == TEFF_PATTERN_SCAN && piece->resume)
             teff_host_leaf(loop, args, piece, begin, stop, value, (char *)lanes, (char *)rest,
                            true);

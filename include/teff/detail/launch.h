@@ -18,10 +18,11 @@ typedef struct teff_loop {
     teff_reducer reducer;
 } teff_loop;
 
-/* The work of one call into a kernel on the CPU: a run of leaves at rank 1, or else one tile. */
+/* The work of one call into a kernel on the CPU: a run of leaves. A box's lie along its second
+ * fastest dimension. */
 typedef struct teff_piece {
     const int64_t *begin, *end; /* one of each for each dimension */
-    int64_t leaf;               /* iterations that go into each value, at rank 1 */
+    int64_t leaf;               /* indices that go into each value */
     char *values;               /* overwritten, unless `resume` is set */
     size_t stride;              /* bytes from one value to the next */
     int64_t length;             /* elements in each value */

@@ -84,14 +84,23 @@ static void run_teams(const void *context, int64_t first, int64_t last) {
 static void run_tiles(const void *context, int64_t first, int64_t last) {
     const sweep *const s = context;
     int64_t begin[TEFF_BOX_MAX_RANK], end[TEFF_BOX_MAX_RANK];
-    teff_piece piece = {
-        .begin = begin, .end = end, .length = s->length, .column_major = s->job->column_major};
-    const int64_t step = s->values ? 1 : last - first;
-    for (int64_t unit = first; unit < last; unit += step) {
+    /* Where a leaf is some rows of a plane, one call fills all those of the plane. */
+    const teff_tiling *const t = s->tiling;
+    const bool in_planes = s->values && s->unit == 1 && t->count[0] == 1 && t->keeps_order;
+    teff_piece piece = {.begin = begin,
+                        .end = end,
+                        .leaf = in_planes ? t->size[1] : INT64_MAX,
+                        .stride = s->stride,
+                        .length = s->length,
+                        .column_major = s->job->column_major};
+    for (int64_t unit = first, step; unit < last; unit += step) {
+        step = in_planes   ? min64(last - unit, t->count[1] - unit % t->count[1])
+               : s->values ? 1
+                           : last - unit;
         piece.values = value_of(s, unit);
         piece.resume = false;
         for (int64_t tile = start_of(s, unit), stop = start_of(s, unit + step); tile < stop;) {
-            tile += teff_partition_tiles(s->job, s->tiling, tile, stop - tile, begin, end);
+            tile += teff_partition_tiles(s->job, t, tile, stop - tile, begin, end);
             s->run(s->args, &piece);
             piece.resume = true;
         }
@@ -269,8 +278,8 @@ static teff_status run_with_values(const launch *l, sweep *s, bool plain_scan) {
     if (whole)
         s->unit = s->count;
     else
-        s->unit = s->tiling ? divide_up(s->count, teff_partition_most_leaves(job))
-                            : teff_partition_leaf(job);
+        s->unit =
+            s->tiling ? teff_partition_tiles_in_leaf(job, s->tiling) : teff_partition_leaf(job);
     int64_t values = whole ? 1 : units_of(s), window = 0;
     if (is_scan && !whole) {
         const int64_t cached = l->threads * max64(1, WINDOW_ITERATIONS / s->unit);

@@ -22,7 +22,8 @@ static int64_t rough_root(int64_t n) {
     return (int64_t)1 << (64 - __builtin_clzll((uint64_t)n | 1)) / 2;
 }
 
-int64_t teff_partition_most_leaves(const teff_job *job) {
+/* The most values that a reduction keeps at once. */
+static int64_t most_leaves(const teff_job *job) {
     const int64_t leaves = clamp64(rough_root(job->count), FEWEST_LEAVES, MOST_LEAVES);
     const int64_t words = (int64_t)(job->value_bytes / VALUE_BYTES_PER_ITERATION);
     if (words <= 1)
@@ -34,7 +35,7 @@ int64_t teff_partition_most_leaves(const teff_job *job) {
 }
 
 int64_t teff_partition_leaf(const teff_job *job) {
-    int64_t leaf = divide_up(job->count, teff_partition_most_leaves(job));
+    int64_t leaf = divide_up(job->count, most_leaves(job));
     if (leaf >= WHOLE_VECTORS / 2 && leaf < INT64_MAX / 2)
         leaf = (int64_t)round_up((size_t)leaf, leaf > WHOLE_VECTORS / 2 ? WHOLE_VECTORS : 1);
     if (job->kernel->loop->pattern == TEFF_PATTERN_SCAN)
@@ -81,6 +82,14 @@ void teff_partition_box(const teff_job *job, int threads, teff_tiling *tiling) {
         tiling->total *= tiling->count[level];
         room = max64(1, room / tiling->size[level]);
     }
+}
+
+/* A small value costs less than a further call into the kernel does. */
+int64_t teff_partition_tiles_in_leaf(const teff_job *job, const teff_tiling *tiling) {
+    const int64_t most = most_leaves(job);
+    return job->value_bytes <= TEFF_ALIGNMENT && tiling->total < 2 * most
+               ? 1
+               : divide_up(tiling->total, most);
 }
 
 int64_t teff_partition_tiles(const teff_job *job, const teff_tiling *tiling, int64_t first,
