@@ -230,7 +230,7 @@ TEFF_ONCE_PER_{owner.upper()}(team) o->hashes[end] = {r.hash('total')};
 }}
 }}
 """ + launcher(f"""$_kernel(teff_league(space, {-(-rows // each)},
-.team_size = {choice([0, 0, 1, 3, 32, 50])}, .vector_length = {choice([0, 1, 2, 8, 32])},
+.team_size = {choice([0, 0, 1, 3, 20, 32])}, .vector_length = {choice([0, 1, 2, 8, 32])},
 .{owner}_scratch[{scratch}] = TEFF_SCRATCH_BYTES(u64, {width})), in, o);
 """)
 
