@@ -37,7 +37,7 @@ TEFF_API teff_team_limits teff_team_limits_of(teff_space space);
  *     TEFF_VECTOR_REDUCE(team, k, first, last, TEFF_SUM(double), sum) sum += a[k] * x[column[k]];
  */
 #define TEFF_THREAD_REDUCE(...) \
-    TEFF_SHARE_AND_REDUCE_(TEFF_PP_UNIQUE(teff_once), TEFF_LEVEL_THREAD, __VA_ARGS__)
+    TEFF_LANES_REDUCE_(TEFF_PP_UNIQUE(teff_once), TEFF_LEVEL_THREAD, __VA_ARGS__)
 #define TEFF_VECTOR_REDUCE(...) \
     TEFF_LANES_REDUCE_(TEFF_PP_UNIQUE(teff_once), TEFF_LEVEL_VECTOR, __VA_ARGS__)
 #define TEFF_TEAM_VECTOR_REDUCE(...) \

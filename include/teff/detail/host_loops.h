@@ -43,9 +43,10 @@ TEFF_INLINE void teff_host_row(const teff_loop *loop, const void *args, int64_t 
                                int64_t begin, int64_t end, char *lanes, char *rest, int count) {
     int64_t i = begin;
 #ifdef __clang__
-    /* A box's rows are often short, and what several vectors leave over would run one by one. */
+    /* A box's rows are often short. What several vectors leave over would run one by one, and an
+     * unrolled loop is slow to start. */
     if (loop->pattern == TEFF_PATTERN_FOR && loop->rank > 1) {
-#pragma clang loop interleave_count(1)
+#pragma clang loop interleave_count(1) unroll(disable)
         for (; i < end; i++) {
             index[inner] = i;
             loop->step(args, index, NULL, false);
@@ -59,6 +60,9 @@ TEFF_INLINE void teff_host_row(const teff_loop *loop, const void *args, int64_t 
     if (count > 1 && loop->rank > 1 && loop->reducer.op == TEFF_OP_ADD && i < end) {
         TEFF_LANE_VALUE(tail);
         loop->reducer.init(tail);
+#ifdef __clang__
+#pragma clang loop unroll(disable)
+#endif
         for (; i < end; i++) {
             index[inner] = i;
             loop->step(args, index, tail, false);
@@ -188,10 +192,9 @@ TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const t
 /* A short reduction has many leaves of a few iterations, which cannot pay for starting lanes or an
  * unrolled loop. */
 TEFF_INLINE void teff_host_short_leaves(const teff_loop *loop, const void *args,
-                                        const teff_piece *piece, char *rest) {
+                                        const teff_piece *piece, char *value, char *rest) {
     const int64_t end = piece->end[0], leaf = piece->leaf;
     const size_t stride = piece->stride;
-    char *value = piece->values;
     for (int64_t i = piece->begin[0]; i < end; value += stride) {
         const int64_t stop = end - i > leaf ? i + leaf : end;
         loop->reducer.init(rest);
@@ -204,7 +207,7 @@ TEFF_INLINE void teff_host_short_leaves(const teff_loop *loop, const void *args,
 }
 
 TEFF_INLINE void teff_host_run(const teff_loop *loop, const void *args, const teff_piece *piece,
-                               void *lanes, void *rest) {
+                               char *values, void *lanes, void *rest) {
     const int cut = loop->rank == 1 ? 0 : piece->column_major ? 1 : loop->rank - 2;
     const int64_t end = piece->end[cut], leaf = piece->leaf;
     int64_t begin = piece->begin[cut];
@@ -215,10 +218,10 @@ TEFF_INLINE void teff_host_run(const teff_loop *loop, const void *args, const te
     if (loop->pattern == TEFF_PATTERN_REDUCE && loop->rank == 1 && !loop->teams &&
         !loop->reducer.exact && !teff_host_in_place(&loop->reducer) &&
         (leaf < 16 || leaf < teff_host_lanes_of(&loop->reducer))) {
-        teff_host_short_leaves(loop, args, piece, (char *)rest);
+        teff_host_short_leaves(loop, args, piece, values, (char *)rest);
         return;
     }
-    for (char *value = piece->values; begin < end; value += piece->stride) {
+    for (char *value = values; begin < end; value += piece->stride) {
         const int64_t stop = end - begin > leaf ? begin + leaf : end;
         if (loop->pattern == TEFF_PATTERN_SCAN && piece->resume)
             teff_host_leaf(loop, args, piece, begin, stop, value, (char *)lanes, (char *)rest,

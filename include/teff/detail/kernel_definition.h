@@ -96,11 +96,13 @@
     static const teff_loop name##_teff_loop = {                                                    \
         pattern, rank, teams, name##_teff_step, name##_teff_assign, TEFF_REDUCER_FIELDS_ reducer}; \
                                                                                                    \
-    TEFF_HOST_RUNNER void name##_teff_run(const void *teff_given, const teff_piece *teff_work) {   \
+    TEFF_HOST_RUNNER void name##_teff_run(const void *teff_given, const teff_piece *teff_work,     \
+                                          char *__restrict teff_values) {                          \
         const name##_teff_args teff_args = *(const name##_teff_args *)teff_given;                  \
         TEFF_DECLARE_LANES(teff_lanes, teff_rest, name##_teff_value);                              \
         TEFF_WITH_SCATTERS_(                                                                       \
-            teff_host_run(&name##_teff_loop, &teff_args, teff_work, teff_lanes, teff_rest),        \
+            teff_host_run(&name##_teff_loop, &teff_args, teff_work, teff_values, teff_lanes,       \
+                          teff_rest),                                                              \
             __VA_ARGS__)                                                                           \
     }                                                                                              \
     TEFF_CALLER void name##_teff_combine(teff_combination teff_how, void *teff_into,               \

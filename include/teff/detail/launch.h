@@ -23,7 +23,6 @@ typedef struct teff_loop {
 typedef struct teff_piece {
     const int64_t *begin, *end; /* one of each for each dimension */
     int64_t leaf;               /* indices that go into each value */
-    char *values;               /* overwritten, unless `resume` is set */
     size_t stride;              /* bytes from one value to the next */
     int64_t length;             /* elements in each value */
     bool resume;                /* continue from the values; a scan's final pass */
@@ -54,7 +53,8 @@ typedef struct teff_entry teff_entry;
 typedef struct teff_kernel {
     const char *name;
     const teff_loop *loop;
-    void (*run)(const void *args, const teff_piece *piece);
+    /* The values are overwritten, unless the piece resumes. Nothing else reaches them. */
+    void (*run)(const void *args, const teff_piece *piece, char *values);
     void (*combine)(teff_combination how, void *into, const void *next, int64_t count);
     teff_entry *entry; /* NULL without GPU code */
     bool host_only;

@@ -23,7 +23,7 @@ enum {
 
 /* What a worker needs, together, because each further cache line costs it a miss. */
 typedef struct sweep {
-    alignas(64) void (*run)(const void *args, const teff_piece *piece);
+    alignas(64) void (*run)(const void *args, const teff_piece *piece, char *values);
     const void *args;
     int64_t begin, count; /* iterations, or the tiles of a box */
     int64_t unit;         /* how many of them the pool counts as one */
@@ -61,8 +61,10 @@ static void run_leaves(const void *context, int64_t first, int64_t last) {
     const sweep *const s = context;
     const int64_t begin = s->begin + start_of(s, first), end = s->begin + start_of(s, last);
     if (begin < end)
-        s->run(s->args, &(teff_piece){&begin, &end, s->unit, value_of(s, first), s->stride,
-                                      s->length, s->resume, false, nullptr});
+        s->run(
+            s->args,
+            &(teff_piece){&begin, &end, s->unit, s->stride, s->length, s->resume, false, nullptr},
+            value_of(s, first));
 }
 
 static void run_teams(const void *context, int64_t first, int64_t last) {
@@ -77,8 +79,8 @@ static void run_teams(const void *context, int64_t first, int64_t last) {
         next += bytes;
     }
     const int64_t begin = start_of(s, first), end = start_of(s, last);
-    s->run(s->args, &(teff_piece){&begin, &end, s->unit, value_of(s, first), s->stride, s->length,
-                                  false, false, &team});
+    s->run(s->args, &(teff_piece){&begin, &end, s->unit, s->stride, s->length, false, false, &team},
+           value_of(s, first));
 }
 
 static void run_tiles(const void *context, int64_t first, int64_t last) {
@@ -97,11 +99,10 @@ static void run_tiles(const void *context, int64_t first, int64_t last) {
         step = in_planes   ? min64(last - unit, t->count[1] - unit % t->count[1])
                : s->values ? 1
                            : last - unit;
-        piece.values = value_of(s, unit);
         piece.resume = false;
         for (int64_t tile = start_of(s, unit), stop = start_of(s, unit + step); tile < stop;) {
             tile += teff_partition_tiles(s->job, t, tile, stop - tile, begin, end);
-            s->run(s->args, &piece);
+            s->run(s->args, &piece, value_of(s, unit));
             piece.resume = true;
         }
     }
