@@ -54,7 +54,16 @@ TEFF_TEAM_FOR(matvec, team, (const double *, a), (const double *, x), (double *,
     }
 }
 
-BENCH_ROW(matvec) {
+TEFF_TEAM_FOR(row_by_team, team, (const double *, a), (const double *, x), (double *, y),
+              (int64_t, side)) {
+    double sum = 0;
+    TEFF_THREAD_REDUCE(team, k, 0, side, TEFF_SUM(double), sum)
+        sum += a[team->league_rank * side + k] * x[k];
+    TEFF_ONCE_PER_TEAM(team)
+        y[team->league_rank] = sum;
+}
+
+static void time_matvec(int64_t n, bool by_threads) {
     const int64_t side = work_side(n, 2);
     ARRAY(double, a, side *side);
     ARRAY(double, x, side);
@@ -62,13 +71,19 @@ BENCH_ROW(matvec) {
     set_ones(upto(side * side), a);
     set_ones(upto(side), x);
     BENCH_TIME {
-        matvec(teff_league(space, (side + MATVEC_ROWS - 1) / MATVEC_ROWS, .team_size = MATVEC_ROWS,
-                           .vector_length = 32),
-               a, x, y, side);
+        if (by_threads)
+            row_by_team(teff_league(space, side), a, x, y, side);
+        else
+            matvec(teff_league(space, (side + MATVEC_ROWS - 1) / MATVEC_ROWS,
+                               .team_size = MATVEC_ROWS, .vector_length = 32),
+                   a, x, y, side);
         teff_fence(space);
     }
     bench_check(FETCH(y) == (double)side && FETCH(y + side - 1) == (double)side);
 }
+
+BENCH_ROW(matvec) { time_matvec(n, false); }
+BENCH_ROW(matvec_by_threads) { time_matvec(n, true); }
 
 BENCH_ROW(cg) {
     const int side = (int)work_side(n, 3);

@@ -126,3 +126,34 @@ BENCH_ROW(slice_in_kernel) {
     }
     bench_check(FETCH(norms + n - 1) == 20);
 }
+
+TEFF_FOR(halve_vectors, (i, d), (teff_double_2d, to), (teff_double_2d, from)) {
+    TEFF_AT(to, i, d) = 0.5 * TEFF_AT(from, i, d);
+}
+
+TEFF_REDUCE(add_vectors, i, TEFF_ARRAY(TEFF_SUM(double)), sums, (teff_double_2d, v)) {
+    for (int d = 0; d < 3; d++)
+        sums[d] += TEFF_AT(v, i, d);
+}
+
+static teff_double_2d new_vectors(int64_t n) {
+    const teff_double_2d v = teff_view_new(teff_double_2d, space, "v", (n, 3));
+    teff_view_fill(v, 2);
+    return v;
+}
+
+BENCH_ROW(box_of_vectors) {
+    TEFF_SCOPED const teff_double_2d to = new_vectors(n), from = new_vectors(n);
+    BENCH_TIME {
+        halve_vectors(teff_box_of(to), to, from);
+        teff_fence(space);
+    }
+    bench_check(teff_view_get(to, n - 1, 2) == 1);
+}
+
+BENCH_ROW(reduce_array) {
+    TEFF_SCOPED const teff_double_2d v = new_vectors(n);
+    double sums[3] = {};
+    BENCH_TIME { add_vectors(upto(n), sums, 3, v); }
+    bench_check(sums[0] == 2 * (double)n && sums[2] == sums[0]);
+}

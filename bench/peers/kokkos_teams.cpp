@@ -64,29 +64,44 @@ BENCH_ROW(spmv) {
     bench_check(fetch(y, 0) == 19 && fetch(y, a.rows - 2) == 15);
 }
 
-BENCH_ROW(matvec) {
+static void time_matvec(int64_t n, bool by_threads) {
     const int side = work_side(n, 2);
     const View<double **, Kokkos::LayoutRight> a("a", side, side);
     const View<double *> x("x", side), y("y", side);
     Kokkos::deep_copy(a, 1);
     Kokkos::deep_copy(x, 1);
     BENCH_TIME {
-        parallel_for(
-            teams(side, MATVEC_ROWS, most_lanes(32)), KOKKOS_LAMBDA(const Team &team) {
-                const int first = team.league_rank() * MATVEC_ROWS;
-                parallel_for(TeamThreadRange(team, first, Kokkos::min(first + MATVEC_ROWS, side)),
-                             [&](int row) {
-                                 double sum;
-                                 parallel_reduce(
-                                     ThreadVectorRange(team, side),
-                                     [&](int k, double &s) { s += a(row, k) * x(k); }, sum);
-                                 Kokkos::single(PerThread(team), [&] { y(row) = sum; });
-                             });
-            });
+        if (by_threads)
+            parallel_for(
+                light(Kokkos::TeamPolicy<>(side, Kokkos::AUTO)), KOKKOS_LAMBDA(const Team &team) {
+                    const int row = team.league_rank();
+                    double sum;
+                    parallel_reduce(
+                        TeamThreadRange(team, side),
+                        [&](int k, double &s) { s += a(row, k) * x(k); }, sum);
+                    Kokkos::single(Kokkos::PerTeam(team), [&] { y(row) = sum; });
+                });
+        else
+            parallel_for(
+                teams(side, MATVEC_ROWS, most_lanes(32)), KOKKOS_LAMBDA(const Team &team) {
+                    const int first = team.league_rank() * MATVEC_ROWS;
+                    parallel_for(
+                        TeamThreadRange(team, first, Kokkos::min(first + MATVEC_ROWS, side)),
+                        [&](int row) {
+                            double sum;
+                            parallel_reduce(
+                                ThreadVectorRange(team, side),
+                                [&](int k, double &s) { s += a(row, k) * x(k); }, sum);
+                            Kokkos::single(PerThread(team), [&] { y(row) = sum; });
+                        });
+                });
         fence();
     }
     bench_check(fetch(y, 0) == side && fetch(y, side - 1) == side);
 }
+
+BENCH_ROW(matvec) { time_matvec(n, false); }
+BENCH_ROW(matvec_by_threads) { time_matvec(n, true); }
 
 BENCH_ROW(cg) {
     const int side = work_side(n, 3);

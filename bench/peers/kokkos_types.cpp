@@ -112,3 +112,42 @@ BENCH_ROW(slice_in_kernel) {
     }
     bench_check(fetch(norms, n - 1) == 20);
 }
+
+using Vectors = View<double *[3]>;
+
+static Vectors new_vectors(int64_t n) {
+    const Vectors v("v", n);
+    Kokkos::deep_copy(v, 2);
+    return v;
+}
+
+BENCH_ROW(box_of_vectors) {
+    using Box = Kokkos::MDRangePolicy<Kokkos::Rank<2>, Kokkos::IndexType<Index>>;
+    const Vectors to = new_vectors(n), from = new_vectors(n);
+    const int64_t zero = 0, three = 3, rows = 256;
+    for (const Box &all : {Box({zero, zero}, {n, three}),
+                           Box({zero, zero}, {n, three}, {rows, on_host ? three : 1})})
+        BENCH_TIME {
+            parallel_for(
+                light(all), KOKKOS_LAMBDA(Index i, Index d) { to(i, d) = 0.5 * from(i, d); });
+            fence();
+        }
+    bench_check(fetch(to, n - 1, 2) == 1);
+}
+
+struct AddVectors {
+    using value_type = double[];
+    int value_count;
+    Vectors v;
+    KOKKOS_FUNCTION void operator()(int64_t i, value_type sums) const {
+        for (int d = 0; d < 3; d++)
+            sums[d] += v(i, d);
+    }
+};
+
+BENCH_ROW(reduce_array) {
+    const AddVectors add{3, new_vectors(n)};
+    double sums[3] = {};
+    BENCH_TIME { parallel_reduce(upto(n), add, sums); }
+    bench_check(sums[0] == 2 * n && sums[2] == sums[0]);
+}
