@@ -18,6 +18,7 @@ enum {
     PARALLEL_FOLD_BYTES = 256 << 10,
     LONE_STEPS = 8, /* a scan on the caller alone looks at the clock between these */
     FOLD_STRIP = 256,
+    FEW_UPDATES = 4096,
     STACK_BYTES = 8192
 };
 
@@ -140,8 +141,9 @@ static sweep sweep_of(const teff_job *job, int threads, teff_tiling *tiling) {
                .stride = job->value_bytes,
                .length = job->length,
                .job = job};
-    /* Values that are updated in place get cache lines of their own. */
-    if (loop->pattern == TEFF_PATTERN_REDUCE && teff_host_in_place(&loop->reducer))
+    /* Values that are updated in place get cache lines of their own, unless that happens seldom. */
+    if (loop->pattern == TEFF_PATTERN_REDUCE && teff_host_in_place(&loop->reducer) &&
+        (loop->teams || job->count > FEW_UPDATES))
         s.stride = round_up(s.stride, TEFF_ALIGNMENT);
     if (loop->rank > 1) {
         teff_partition_box(job, threads, tiling);
@@ -174,8 +176,8 @@ static void fold(const void *context, int64_t first, int64_t last) {
     for (int64_t live = units_of(s); live > 1;) {
         const int64_t pairs = live / 2;
         live -= pairs;
-        if (s->stride == size && s->length == 1)
-            kernel->combine(TEFF_COMBINE_JOIN, s->values, value_of(s, live), pairs);
+        if (s->stride == (size_t)elements * size)
+            kernel->combine(TEFF_COMBINE_JOIN, s->values, value_of(s, live), pairs * elements);
         else
             for (int64_t k = 0; k < pairs; k++)
                 kernel->combine(TEFF_COMBINE_JOIN, value_of(s, k) + offset,
