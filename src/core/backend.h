@@ -122,5 +122,4 @@ void teff_space_free_tokens(teff_space space);
 void teff_instances_close(void);
 void teff_instances_forked(void);
 void teff_spaces_close(void);
-void teff_spaces_before_fork(void);
-void teff_spaces_after_fork(bool in_child);
+void teff_spaces_forked(void);

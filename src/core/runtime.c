@@ -13,19 +13,9 @@ static unsigned lifetime;
 
 unsigned teff_lifetime(void) { return lifetime; }
 
-static void before_fork(void) {
-    teff_spaces_before_fork();
-    teff_ledger_lock();
-}
-
-static void after_fork_in_parent(void) {
-    teff_ledger_unlock();
-    teff_spaces_after_fork(false);
-}
-
 static void after_fork_in_child(void) {
     teff_ledger_unlock();
-    teff_spaces_after_fork(true);
+    teff_spaces_forked();
     teff_tools_forked();
 }
 
@@ -35,7 +25,7 @@ teff_status teff_init(int *argc, char **argv) {
     static bool handles_fork;
     if (teff_is_initialized())
         return teff_fail(TEFF_ERROR_STATE, "teff_init: called twice with no teff_finalize between");
-    if (!handles_fork && pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child))
+    if (!handles_fork && pthread_atfork(teff_ledger_lock, teff_ledger_unlock, after_fork_in_child))
         return teff_fail(TEFF_ERROR_MEMORY, "teff_init: out of memory");
     handles_fork = true;
     TEFF_TRY(teff_settings_read(&teff_chosen, argc, argv));

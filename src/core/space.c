@@ -159,13 +159,14 @@ void teff_spaces_close(void) {
     }
 }
 
-void teff_spaces_before_fork(void) { pthread_mutex_lock(&opening_lock); }
-
-void teff_spaces_after_fork(bool in_child) {
-    for (int k = 0; in_child && k < SPACES; k++)
-        if (spaces[k].state)
+/* A fork cannot wait for a space to open, because under a debugger the CUDA driver forks as it
+ * starts. So the child forgets one that was half open. */
+void teff_spaces_forked(void) {
+    pthread_mutex_init(&opening_lock, nullptr);
+    for (int k = 0; k < SPACES; k++)
+        if (!spaces[k].tried)
+            spaces[k] = (struct teff_instance){.backend = spaces[k].backend};
+        else if (spaces[k].state)
             spaces[k].backend->forked(&spaces[k]);
-    if (in_child)
-        teff_instances_forked();
-    pthread_mutex_unlock(&opening_lock);
+    teff_instances_forked();
 }

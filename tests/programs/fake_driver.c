@@ -3,6 +3,8 @@
 #include <cuda.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 long fake_countdown = -1, fake_open;
 
@@ -29,8 +31,16 @@ static int attribute(CUdevice_attribute which) {
 
 static char globals[64];
 
+/* As the real one does under a debugger. */
+static void start_agent(void) {
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(0);
+    waitpid(child, NULL, 0);
+}
+
 // clang-format off
-CUresult cuInit(unsigned flags) DOES((void)0)
+CUresult cuInit(unsigned flags) DOES(start_agent())
 CUresult cuDriverGetVersion(int *version) ALWAYS(*version = CUDA_VERSION)
 CUresult cuGetErrorName(CUresult r, const char **text) ALWAYS(*text = "FAKE")
 CUresult cuGetErrorString(CUresult r, const char **text) ALWAYS(*text = "injected")
