@@ -175,6 +175,30 @@ TEST(all_operations_exclude_each_other_at_any_alignment) {
     }
 }
 
+TEFF_REDUCE(swap_neighbours, i, TEFF_SUM(int), swaps, (uint16_t *, cells), (uint8_t *, bytes)) {
+    for (int k = 0; k < 3 && i % 3; k++, ++*swaps) {
+        uint16_t *const cell = cells + mix((uint64_t)(i + k)) % 8, seen = teff_atomic_load(cell);
+        while (!teff_atomic_compare_exchange(cell, &seen, (uint16_t)(seen + 1))) {
+        }
+        uint8_t *const byte = bytes + i / 64 % 8, found = teff_atomic_load(byte);
+        while (!teff_atomic_compare_exchange(byte, &found, (uint8_t)(found + 1))) {
+        }
+    }
+}
+
+TEST(loops_that_swap_less_than_a_word_end) {
+    uint16_t *const cells = zeroed(16);
+    uint8_t *const bytes = zeroed(8);
+    int swaps, in_cells = 0, in_bytes = 0;
+    swap_neighbours(teff_range(space, 0, SCALED(3001, 301)), &swaps, cells, bytes);
+    for (int k = 0; k < 8; k++) {
+        in_cells += READ(cells + k);
+        in_bytes += READ(bytes + k);
+    }
+    assert_int_equal(in_cells, swaps);
+    assert_int_equal(in_bytes % 256, swaps % 256);
+}
+
 typedef struct {
     int64_t count[100];
 } ledger;
@@ -211,6 +235,6 @@ TEST(fences_order_plain_accesses) {
 
 TEST_MAIN(run_on_each_space, on_int, on_unsigned, on_long, on_unsigned_long, on_long_long,
           on_double, on_float, on_complex, on_quad, old_values_are_distinct,
-          small_objects_leave_their_neighbours_intact,
+          small_objects_leave_their_neighbours_intact, loops_that_swap_less_than_a_word_end,
           all_operations_exclude_each_other_at_any_alignment, updates_of_a_large_struct,
           fences_order_plain_accesses)

@@ -287,9 +287,12 @@ TEFF_DEVICE_INLINE bool teff_atomic_swap_if(void *object, void *expected, const 
         return same;
     }
     const teff_bits wanted = teff_bits_of(expected, size), fresh = teff_bits_of(desired, size);
+    /* Less than a word is swapped by a loop. With that between two shuffles, a caller's own loop
+     * can hang an H100. */
     const teff_bits seen =
-        size == 16 ? swap_if(object, size, wanted, fresh)
-                   : (teff_bits){swap_word_together(object, size, wanted.low, fresh.low), 0};
+        size == 4 || size == 8
+            ? (teff_bits){swap_word_together(object, size, wanted.low, fresh.low), 0}
+            : swap_if(object, size, wanted, fresh);
     if (teff_bits_equal(seen, wanted))
         return true;
     teff_bits_to(expected, seen, size);

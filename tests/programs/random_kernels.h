@@ -1,13 +1,16 @@
 /* What the output of random_kernels.py calls, and the comparison of two spaces that runs it. */
 #pragma once
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <teff/teff.h>
 #include <tgmath.h>
+#include <unistd.h>
 
 /* The inputs reach MARGIN elements before their pointers. */
 enum { ITERATIONS = 3001, OUT_BYTES = 128, INPUTS = 1 << 16, MARGIN = 1024 };
+enum { LONGEST_SECONDS = 120 }; /* the driver compiles all kernels for the first */
 
 #define DEFINE_TYPE(t, T)                                                    \
     typedef T t;                                                             \
@@ -138,12 +141,24 @@ static inline void run_trial(const trial *t, teff_space space, const memory *inp
     teff_free(space, out);
 }
 
+static const char *volatile running;
+
+static inline void report_hang(int signal) {
+    (void)signal;
+    dprintf(STDOUT_FILENO, "%s does not end\n", running);
+    _exit(1);
+}
+
 static inline int compare(const trial *trials, int count) {
+    signal(SIGALRM, report_hang);
+    setlinebuf(stdout);
     static memory inputs;
     static output expected, got;
     draw_inputs(&inputs);
     int wrong = 0;
     for (const trial *t = trials; t < trials + count; t++) {
+        running = t->name;
+        alarm(LONGEST_SECONDS);
         run_trial(t, teff_get_space("serial"), &inputs, &expected);
         run_trial(t, teff_default_space(), &inputs, &got);
         if (memcmp(&expected, &got, sizeof got) != 0) {
