@@ -100,7 +100,7 @@ TEFF_REDUCE(histogram, i, TEFF_ARRAY(TEFF_SUM(int)), counts, (int64_t, bins)) {
 }
 
 TEST(arrays_of_any_length) {
-    const int64_t bins[] = {0, 1, 3, 257, SCALED(20011, 1031), SCALED(400009, 9001)},
+    const int64_t bins[] = {0, 1, 3, 48, 100, 200, 257, SCALED(20011, 1031), SCALED(400009, 9001)},
                   lengths[] = {0, 1, 100, 50021};
     for (int b = 0; b < LENGTH(bins); b++)
         for (int n = 0; n < LENGTH(lengths); n++) {

@@ -138,6 +138,7 @@ HISTOGRAM(three_bytes, uint8_t, 3, )
 HISTOGRAM(twelve_bytes, int, 3, )
 HISTOGRAM(largest_in_registers, double, 16, )
 HISTOGRAM(smallest_in_memory, int, 33, )
+HISTOGRAM(odd_in_memory, uint8_t, 131, )
 HISTOGRAM(over_aligned, int, 4, alignas(64))
 HISTOGRAM(a_megabyte, double, 131072, )
 
@@ -178,6 +179,6 @@ TEST(a_host_result_waits_for_the_whole_kernel) { assert_result_waits(mark_and_co
 TEST_MAIN(run_on_each_space, sums_of_any_length_and_begin, identities_are_true_extremes,
           nan_is_passed_over_and_ties_go_low, complex_product, reduces_wide_members,
           reduces_narrow_members, reduces_padded_members, reduces_three_bytes, reduces_twelve_bytes,
-          reduces_largest_in_registers, reduces_smallest_in_memory, reduces_over_aligned,
-          reduces_a_megabyte, results_can_stay_in_the_space, rounding_is_the_same_in_every_run,
-          a_host_result_waits_for_the_whole_kernel)
+          reduces_largest_in_registers, reduces_smallest_in_memory, reduces_odd_in_memory,
+          reduces_over_aligned, reduces_a_megabyte, results_can_stay_in_the_space,
+          rounding_is_the_same_in_every_run, a_host_result_waits_for_the_whole_kernel)

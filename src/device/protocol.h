@@ -90,6 +90,23 @@ TEFF_INLINE size_t teff_gpu_shared_bytes(const teff_loop *loop, unsigned traits,
            TEFF_BLOCK * teff_gpu_accumulator_stride(loop, traits);
 }
 
+enum { TEFF_SHARED_BYTES = 48 << 10 }; /* what a block may have on every GPU */
+
+/* An odd number of elements keeps the slots of a warp to different banks. */
+TEFF_INLINE int64_t teff_gpu_padded(int64_t length) { return length | 1; }
+
+/* How many slots of a wide reduction go in a block's shared memory: enough to keep it busy, or 0.
+ */
+TEFF_INLINE int teff_gpu_shared_slots(const teff_loop *loop, int64_t length) {
+    if (loop->pattern != TEFF_PATTERN_REDUCE || loop->teams || loop->reducer.align > 16)
+        return 0;
+    const size_t each = (size_t)teff_gpu_padded(length) * loop->reducer.size;
+    for (size_t slots = TEFF_BLOCK; slots >= (size_t)2 * TEFF_WARP; slots /= 2)
+        if (each <= (TEFF_SHARED_BYTES - TEFF_SHARED_HEADER) / slots)
+            return (int)slots;
+    return 0;
+}
+
 /* For teams: the header and a place for each warp. Fast scratch memory follows. */
 TEFF_INLINE size_t teff_gpu_team_shared_bytes(int threads) {
     return TEFF_SHARED_HEADER + (size_t)threads / TEFF_WARP * TEFF_CELL_BYTES;
@@ -99,8 +116,8 @@ TEFF_INLINE size_t teff_gpu_team_shared_bytes(int threads) {
  * early loads save. */
 TEFF_INLINE bool teff_gpu_unrolls(const teff_loop *loop, unsigned traits) {
     const bool only_loads = loop->pattern == TEFF_PATTERN_REDUCE && !(traits & TEFF_TRAIT_WRITES);
-    return (only_loads || loop->pattern == TEFF_PATTERN_SCAN) && !(traits & TEFF_TRAIT_HEAVY) &&
-           !teff_gpu_is_wide(&loop->reducer);
+    const bool scans = loop->pattern == TEFF_PATTERN_SCAN && !teff_gpu_is_wide(&loop->reducer);
+    return (only_loads || scans) && !(traits & TEFF_TRAIT_HEAVY);
 }
 
 /* A scatter view's cache in shared memory: a 32-bit tag for each line, then the lines. */

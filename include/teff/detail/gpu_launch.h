@@ -28,7 +28,7 @@ typedef struct teff_gpu_launch {
     int32_t
         items; /* a scan's iterations for each thread of a tile; a box's layers for each block */
     int32_t slots; /* threads of each block that have a wide value */
-    bool to_mailbox, final, column_major;
+    bool to_mailbox, final, column_major, shares_slots;
     union {
         teff_gpu_dimension dimension[TEFF_BOX_MAX_RANK];
         teff_gpu_teams teams;
@@ -66,7 +66,7 @@ typedef void teff_gpu_skeleton(const teff_loop *loop, const teff_gpu_launch *lau
 teff_gpu_skeleton teff_gpu_for, teff_gpu_reduce, teff_gpu_reduce_wide, teff_gpu_scan,
     teff_gpu_scan_wide;
 
-/* A value up to this size lives in registers. A wide one lives in global memory. */
+/* A value up to this size lives in registers. A wide one lives in memory. */
 enum { TEFF_CELL_BYTES = 128 };
 #define TEFF_GPU_IS_WIDE(size, align, is_array) \
     ((is_array) || (size) > TEFF_CELL_BYTES || (align) > 16)

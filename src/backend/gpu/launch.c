@@ -5,7 +5,11 @@
 
 #include <string.h>
 
-enum { SMALLEST_BUFFER = 4 << 10, KEPT_BUFFER = 32 << 20 };
+enum {
+    SMALLEST_BUFFER = 4 << 10,
+    KEPT_BUFFER = 32 << 20,
+    POSTED_BYTES = 1 << 10 /* a larger result is copied to the host, and not sent by the mailbox */
+};
 
 static void release(teff_gpu *gpu, teff_allocation *buffer) {
     if (buffer->start)
@@ -84,9 +88,9 @@ static teff_status start(teff_gpu *gpu, const teff_job *job, const teff_gpu_plan
  * kernel has ended. A kernel that is long, or has faulted, is left to the driver. */
 static teff_status await_mailbox(teff_gpu *gpu, const teff_job *job) {
     const uint64_t *const mailbox = (const uint64_t *)gpu->mailbox.start;
-    uint32_t value[TEFF_CELL_BYTES / 4];
+    uint32_t value[POSTED_BYTES / 4];
     teff_spin spin = {};
-    for (int w = 0; w < teff_gpu_words(&job->kernel->loop->reducer); w++) {
+    for (size_t w = 0; 4 * w < job->value_bytes; w++) {
         uint64_t word;
         while (!(word = __atomic_load_n(&mailbox[w], __ATOMIC_ACQUIRE)))
             if (teff_spin_once(&spin) >= gpu->mailbox_spin_ns)
@@ -104,14 +108,14 @@ static bool is_device_memory(const void *address) {
            known.allocation.memory == TEFF_MEMORY_SPACE;
 }
 
-static teff_status run_in_registers(teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
+/* The kernel itself stores the result where it belongs, or in the mailbox. */
+static teff_status run_delivering(teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
     const bool waits = job->result && !job->result_in_space;
     plan->launch.result = job->result;
     plan->launch.to_mailbox = waits && !is_device_memory(job->result);
     if (plan->launch.to_mailbox) {
-        TEFF_TRY(reserve(gpu, &gpu->mailbox, (size_t)2 * TEFF_CELL_BYTES, TEFF_MEMORY_PINNED));
-        plan->launch.result =
-            memset(gpu->mailbox.start, 0, (size_t)teff_gpu_words(&job->kernel->loop->reducer) * 8);
+        TEFF_TRY(reserve(gpu, &gpu->mailbox, (size_t)2 * POSTED_BYTES, TEFF_MEMORY_PINNED));
+        plan->launch.result = memset(gpu->mailbox.start, 0, 2 * round_up(job->value_bytes, 4));
     }
     TEFF_TRY(start(gpu, job, plan));
     if (waits && (!plan->launch.to_mailbox || job->kernel->entry->traits & TEFF_TRAIT_PRINTS))
@@ -119,7 +123,8 @@ static teff_status run_in_registers(teff_gpu *gpu, const teff_job *job, teff_gpu
     return waits && plan->launch.to_mailbox ? await_mailbox(gpu, job) : TEFF_OK;
 }
 
-static teff_status run_wide(teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
+static teff_status run_and_copy(teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
+    plan->launch.result = plan->launch.scratch;
     TEFF_TRY(start(gpu, job, plan));
     if (job->kernel->loop->pattern == TEFF_PATTERN_SCAN) {
         plan->launch.final = true;
@@ -153,7 +158,9 @@ static teff_status run_with_values(teff_gpu *gpu, const teff_job *job, teff_gpu_
         TEFF_TRY(reserve(gpu, scratch, plan->scratch_bytes, TEFF_MEMORY_SPACE));
     plan->launch.counters = (teff_gpu_counters *)buffers->counters.start;
     plan->launch.scratch = scratch->start;
-    const teff_status status = wide ? run_wide(gpu, job, plan) : run_in_registers(gpu, job, plan);
+    const bool copies =
+        wide && (loop->pattern == TEFF_PATTERN_SCAN || job->value_bytes > POSTED_BYTES);
+    const teff_status status = (copies ? run_and_copy : run_delivering)(gpu, job, plan);
     trim(gpu, scratch);
     return status;
 }

@@ -98,21 +98,39 @@ static teff_status plan_scan(const teff_gpu *gpu, const teff_job *job, teff_gpu_
     return TEFF_OK;
 }
 
-/* Gives slots to as many threads as memory and the amount of work justify. */
-static void plan_wide(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
-    const bool is_scan = job->kernel->loop->pattern == TEFF_PATTERN_SCAN;
+/* As many threads get a wide value as memory and the amount of work justify. */
+static int64_t wide_threads(const teff_job *job) {
     const int64_t bytes = max64(1, (int64_t)job->value_bytes);
     const int64_t worthwhile =
         max64(TEFF_BLOCK, job->count / divide_up(bytes, WIDE_BYTES_PER_ITERATION));
-    const int64_t threads = max64(1, min64(min64(job->count, worthwhile), WIDE_BYTES / bytes));
-    /* One thread of a block joins a scan's slots in turn, so it has few blocks of few slots. */
-    const int64_t slots = min64(threads, is_scan ? 2 * TEFF_WARP : TEFF_BLOCK);
-    const int64_t blocks =
-        min64(threads / slots, is_scan ? 2 * gpu->processors : (int)plan->blocks);
+    return max64(1, min64(min64(job->count, worthwhile), WIDE_BYTES / bytes));
+}
+
+/* One thread of a block joins its slots in turn, so there are few blocks of few slots. */
+static void plan_wide_scan(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
+    const int64_t threads = wide_threads(job), slots = min64(threads, 2 * TEFF_WARP),
+                  blocks = min64(threads / slots, 2 * gpu->processors);
     plan->launch.slots = (int32_t)slots;
     plan->blocks = (unsigned)blocks;
-    plan->scratch_bytes =
-        (size_t)(is_scan ? 1 + 2 * blocks * (slots + 1) : blocks * slots) * (size_t)bytes;
+    plan->scratch_bytes = (size_t)(1 + 2 * blocks * (slots + 1)) * job->value_bytes;
+}
+
+static void plan_wide_reduction(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
+    const teff_loop *const loop = job->kernel->loop;
+    const int shared = teff_gpu_shared_slots(loop, job->length);
+    const int64_t threads = wide_threads(job), slots = min64(threads, shared ? shared : TEFF_BLOCK);
+    plan->launch.slots = (int32_t)slots;
+    plan->launch.shares_slots = shared > 0;
+    plan->blocks = (unsigned)min64(threads / slots, plan->blocks);
+    if (!shared) {
+        plan->scratch_bytes = plan->blocks * (size_t)(slots + 1) * job->value_bytes;
+        return;
+    }
+    const size_t bytes = (size_t)teff_gpu_padded(job->length) * loop->reducer.size;
+    plan->shared_bytes += (size_t)slots * bytes;
+    const size_t fitting = gpu->space->limits.scratch[TEFF_FAST] / plan->shared_bytes;
+    plan->blocks = (unsigned)min64(plan->blocks, max64(1, (int64_t)fitting) * gpu->processors);
+    plan->scratch_bytes = plan->blocks * bytes;
 }
 
 /* Iterations of a range for each block. A GPU starts about one block a nanosecond, which is slower
@@ -154,7 +172,7 @@ teff_status teff_gpu_make_plan(const teff_gpu *gpu, const teff_job *job, teff_gp
     plan->blocks = (unsigned)clamp64(
         tiles, 1, loop->pattern == TEFF_PATTERN_FOR ? INT32_MAX : fit.resident_blocks);
     if (wide)
-        plan_wide(gpu, job, plan);
+        (loop->pattern == TEFF_PATTERN_SCAN ? plan_wide_scan : plan_wide_reduction)(gpu, job, plan);
     else if (loop->pattern == TEFF_PATTERN_REDUCE && plan->blocks > 1)
         plan->scratch_bytes = plan->blocks * (size_t)teff_gpu_words(&loop->reducer) * 8;
     return TEFF_OK;

@@ -5,11 +5,7 @@
 #include <string.h>
 #include <teff/scatter.h>
 
-enum {
-    SHARED_BYTES = 48 << 10, /* what a block may have on every GPU */
-
-    PARTIAL_LINES = 64 /* for a target that does not fit; must be a power of two */
-};
+enum { PARTIAL_LINES = 64 }; /* for a target that does not fit; must be a power of two */
 
 /* Left to choose, a cache needs a block that is one run of iterations, enough updates to pay for
  * starting and ending it, and several for each element. */
@@ -35,7 +31,7 @@ void teff_gpu_plan_scatters(const teff_job *job, teff_gpu_plan *plan, char *args
                      end = offset + teff_gpu_cache_tag_bytes(lines) +
                            lines * TEFF_CACHE_LINE * head.size;
         if (!is_wanted(job, &head) || !teff_gpu_can_cache(head.type) || head.count > UINT32_MAX ||
-            end > SHARED_BYTES)
+            end > TEFF_SHARED_BYTES)
             continue;
         head.cache_lines = (uint16_t)lines;
         head.cache_offset = (uint16_t)offset;

@@ -75,7 +75,7 @@ teff_status teff_gpu_plan_teams(const teff_gpu *gpu, const teff_job *job, teff_g
     plan->large_bytes = (size_t)large * plan->blocks;
     plan->launch.slots = threads;
     if (loop->pattern == TEFF_PATTERN_REDUCE)
-        plan->scratch_bytes =
-            plan->blocks * (slots ? (size_t)slots : (size_t)teff_gpu_words(&loop->reducer) * 8);
+        plan->scratch_bytes = plan->blocks * (slots ? (size_t)slots + job->value_bytes
+                                                    : (size_t)teff_gpu_words(&loop->reducer) * 8);
     return TEFF_OK;
 }

@@ -1,47 +1,9 @@
-/* Reductions and scans of values that are too wide for registers. Each thread that has iterations
- * accumulates into a slot of its own in global memory. The result is left in slot 0. */
+/* Scans of values that are too wide for registers. Each thread that has iterations accumulates into
+ * a slot of its own in global memory. The total is left in slot 0. */
 #include "device/skeletons.h"
 
 TEFF_INLINE char *slot(const teff_reducer *r, const teff_gpu_launch *launch, int64_t k) {
-    return launch->scratch + (size_t)(k * (r->is_array ? launch->length : 1)) * r->size;
-}
-
-/* The whole block joins `live` slots, `apart` slots apart, into the first. */
-TEFF_INLINE void fold(const teff_reducer *r, const teff_gpu_launch *launch, int64_t first, int live,
-                      int apart) {
-    const int64_t length = r->is_array ? launch->length : 1;
-    while (live > 1) {
-        const int pairs = live / 2;
-        live -= pairs;
-        ROLLED
-        for (int64_t k = teff_gpu_thread(); k < pairs * length; k += teff_gpu_threads()) {
-            char *const into =
-                slot(r, launch, first + k / length * apart) + (size_t)(k % length) * r->size;
-            r->join(into, into + (size_t)((int64_t)live * apart * length) * r->size);
-        }
-        teff_gpu_barrier();
-    }
-}
-
-TEFF_DEVICE_INLINE void teff_gpu_reduce_wide(const teff_loop *loop, const teff_gpu_launch *launch,
-                                             const void *args, unsigned traits) {
-    const teff_reducer *const r = &loop->reducer;
-    const int thread = teff_gpu_thread(), slots = launch->slots;
-    const int64_t first = (int64_t)teff_gpu_block() * slots,
-                  length = r->is_array ? launch->length : 1;
-    ROLLED
-    for (int64_t k = thread; k < slots * length; k += teff_gpu_threads())
-        r->init(slot(r, launch, first) + (size_t)k * r->size);
-    teff_gpu_barrier();
-    /* Usually every thread has a slot. If not, those that do also stand in for the others. */
-    if (thread < slots)
-        ROLLED
-    for (int role = thread; role < block_threads(loop); role += slots)
-        teff_gpu_iterate(loop, launch, args, traits, role, slot(r, launch, first + thread));
-    teff_gpu_barrier();
-    fold(r, launch, first, slots, 1);
-    if (teff_gpu_is_last_block(launch))
-        fold(r, launch, 0, teff_gpu_blocks(), slots);
+    return launch->scratch + (size_t)k * r->size;
 }
 
 TEFF_INLINE void copy(const teff_reducer *r, void *to, const void *from) {
