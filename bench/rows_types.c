@@ -157,3 +157,16 @@ BENCH_ROW(reduce_array) {
     BENCH_TIME { add_vectors(upto(n), sums, 3, v); }
     bench_check(sums[0] == 2 * (double)n && sums[2] == sums[0]);
 }
+
+TEFF_FOR(draw_bins, i, (int *, bins)) { bins[i] = work_reduced_bin(i); }
+TEFF_REDUCE(count_bins, i, TEFF_ARRAY(TEFF_SUM(int)), counts, (const int *, bins)) {
+    counts[bins[i]]++;
+}
+
+BENCH_ROW(reduce_bins) {
+    ARRAY(int, bins, n);
+    draw_bins(upto(n), bins);
+    int counts[REDUCED_BINS] = {};
+    BENCH_TIME { count_bins(upto(n), counts, REDUCED_BINS, bins); }
+    bench_check(work_are_bin_counts(counts, n));
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../examples/ep.h"
+#include <string.h>
 
 enum { ASYNC_LAUNCHES = 1000, SLOW_STEPS = 50000 };
 
@@ -122,7 +123,7 @@ static inline double work_keys_in_bin(int64_t n, int bin) {
     return count;
 }
 
-enum { SPMV_LANES = 256, MATVEC_ROWS = 8, CG_ITERATIONS = 20, MD_STEPS = 4 };
+enum { SPMV_LANES = 256, MATVEC_ROWS = 8, CG_ITERATIONS = 20, MD_STEPS = 4, REDUCED_BINS = 100 };
 
 /* The residual of this problem rises at first on a large grid, and then falls. */
 static inline int work_cg_converges(int side, double residual) {
@@ -133,6 +134,15 @@ PORTABLE void work_widen(float *widest, float a, float b) {
     const float gap = fabsf(a - b);
     if (gap > *widest)
         *widest = gap;
+}
+
+PORTABLE int work_reduced_bin(int64_t i) { return (int)(work_hash((uint64_t)i) % REDUCED_BINS); }
+
+static inline bool work_are_bin_counts(const int *counts, int64_t n) {
+    int expected[REDUCED_BINS] = {0};
+    for (int64_t i = 0; i < n; i++)
+        expected[work_reduced_bin(i)]++;
+    return !memcmp(counts, expected, sizeof expected);
 }
 
 /* Mostly 0, so that every partial sum of floats is exact. */

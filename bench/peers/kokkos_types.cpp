@@ -151,3 +151,18 @@ BENCH_ROW(reduce_array) {
     BENCH_TIME { parallel_reduce(upto(n), add, sums); }
     bench_check(sums[0] == 2 * n && sums[2] == sums[0]);
 }
+
+struct CountBins {
+    using value_type = int[];
+    int value_count;
+    View<int *> bins;
+    KOKKOS_FUNCTION void operator()(int64_t i, value_type counts) const { counts[bins(i)]++; }
+};
+
+BENCH_ROW(reduce_bins) {
+    const View<int *> bins("bins", n);
+    parallel_for(upto(n), KOKKOS_LAMBDA(int64_t i) { bins(i) = work_reduced_bin(i); });
+    int counts[REDUCED_BINS] = {};
+    BENCH_TIME { parallel_reduce(upto(n), CountBins{REDUCED_BINS, bins}, counts); }
+    bench_check(work_are_bin_counts(counts, n));
+}

@@ -116,8 +116,11 @@ TEFF_INLINE size_t teff_gpu_team_shared_bytes(int threads) {
  * early loads save. */
 TEFF_INLINE bool teff_gpu_unrolls(const teff_loop *loop, unsigned traits) {
     const bool only_loads = loop->pattern == TEFF_PATTERN_REDUCE && !(traits & TEFF_TRAIT_WRITES);
-    const bool scans = loop->pattern == TEFF_PATTERN_SCAN && !teff_gpu_is_wide(&loop->reducer);
-    return (only_loads || scans) && !(traits & TEFF_TRAIT_HEAVY);
+    /* One that adds to every element of a wide value has loads enough in one iteration. */
+    const bool suits_value =
+        !teff_gpu_is_wide(&loop->reducer) || (only_loads && traits & TEFF_TRAIT_INDEXES);
+    return (only_loads || loop->pattern == TEFF_PATTERN_SCAN) && !(traits & TEFF_TRAIT_HEAVY) &&
+           suits_value;
 }
 
 /* A scatter view's cache in shared memory: a 32-bit tag for each line, then the lines. */
