@@ -37,11 +37,11 @@ TEFF_API teff_team_limits teff_team_limits_of(teff_space space);
  *     TEFF_VECTOR_REDUCE(team, k, first, last, TEFF_SUM(double), sum) sum += a[k] * x[column[k]];
  */
 #define TEFF_THREAD_REDUCE(...) \
-    TEFF_LANES_REDUCE_(TEFF_PP_UNIQUE(teff_once), TEFF_LEVEL_THREAD, __VA_ARGS__)
+    TEFF_SHARE_AND_REDUCE_(TEFF_PP_UNIQUE(teff_once), TEFF_LEVEL_THREAD, __VA_ARGS__)
 #define TEFF_VECTOR_REDUCE(...) \
-    TEFF_LANES_REDUCE_(TEFF_PP_UNIQUE(teff_once), TEFF_LEVEL_VECTOR, __VA_ARGS__)
+    TEFF_SHARE_AND_REDUCE_(TEFF_PP_UNIQUE(teff_once), TEFF_LEVEL_VECTOR, __VA_ARGS__)
 #define TEFF_TEAM_VECTOR_REDUCE(...) \
-    TEFF_LANES_REDUCE_(TEFF_PP_UNIQUE(teff_once), TEFF_LEVEL_TEAM_VECTOR, __VA_ARGS__)
+    TEFF_SHARE_AND_REDUCE_(TEFF_PP_UNIQUE(teff_once), TEFF_LEVEL_TEAM_VECTOR, __VA_ARGS__)
 
 /* (team, i, begin, end, reducer, variable, final), with a body as TEFF_SCAN's, which must not break
  * or return. The scan starts from the variable's value, and leaves the total there for everyone. */

@@ -1,4 +1,4 @@
-/* A team's vector reduction on the CPU. A long one of float or double runs round robin over lanes,
+/* A reduction within a team on the CPU. A long one of float or double runs round robin over lanes,
  * and what is left of it as a plain loop. Those are two turns of a loop around the user's body,
  * which the compiler unrolls, so that each has a copy of the body. */
 #pragma once

@@ -29,6 +29,14 @@ TEFF_INLINE int teff_team_width(const teff_team *team, teff_level level) {
                                         : team->size * team->vector_length;
 }
 
+/* Only the first of those who take part keeps the value from before. */
+TEFF_INLINE bool teff_team_join_begin(const teff_team *team, teff_level level,
+                                      const teff_reducer *reducer, void *value) {
+    if (teff_team_place(team, level) != 0)
+        reducer->init(value);
+    return true;
+}
+
 /* From the device library. `room` is for as many values as the name says. */
 void teff_team_wait(const teff_team *team);
 void teff_lanes_wait(const teff_team *team);
@@ -51,8 +59,6 @@ TEFF_INLINE void teff_team_wait(const teff_team *team) {}
 TEFF_INLINE void teff_lanes_wait(const teff_team *team) {}
 TEFF_INLINE void teff_team_share(const teff_team *team, void *value, size_t size, int thread) {}
 TEFF_INLINE void teff_lanes_share(const teff_team *team, void *value, size_t size) {}
-TEFF_INLINE void teff_team_join(const teff_team *team, teff_level level,
-                                const teff_reducer *reducer, void *value, void *room_for_2) {}
 TEFF_INLINE bool teff_team_scan_next(const teff_team *team, teff_level level,
                                      const teff_reducer *reducer, teff_scan_state *scan,
                                      int64_t *index, bool *final, void *value, void *room_for_4) {
@@ -75,14 +81,6 @@ TEFF_INLINE int teff_team_vector_loop(const teff_team *team, teff_level level) {
 #define TEFF_FIRST_(level, team)                                             \
     __builtin_choose_expr(level == TEFF_LEVEL_VECTOR, teff_team_vector_loop, \
                           teff_team_place)(team, level)
-
-/* Only the first of those who take part keeps the value from before. */
-TEFF_INLINE bool teff_team_join_begin(const teff_team *team, teff_level level,
-                                      const teff_reducer *reducer, void *value) {
-    if (teff_team_place(team, level) != 0)
-        reducer->init(value);
-    return true;
-}
 
 TEFF_INLINE void *teff_scratch_take(teff_team *team, bool for_thread, teff_scratch_level level,
                                     size_t bytes, const char *file, int line) {
@@ -121,6 +119,7 @@ TEFF_INLINE void *teff_scratch_take(teff_team *team, bool for_thread, teff_scrat
         &teff_described;                                                                        \
     })
 
+#ifdef TEFF_DEVICE_PASS
 #define TEFF_SHARE_AND_REDUCE_(once, level, team, i, begin, end, reducer, variable)              \
     TEFF_AROUND_(                                                                                \
         once,                                                                                    \
@@ -128,11 +127,8 @@ TEFF_INLINE void *teff_scratch_take(teff_team *team, bool for_thread, teff_scrat
         teff_team_join(team, level, TEFF_DESCRIPTION_OF_(reducer, variable), &(variable),        \
                        (__typeof__(variable)[2]){variable, variable}))                           \
     TEFF_SHARE_(level, team, i, begin, end)
-
-#ifdef TEFF_DEVICE_PASS
-#define TEFF_LANES_REDUCE_ TEFF_SHARE_AND_REDUCE_
 #else
-#define TEFF_LANES_REDUCE_(v, level, team, i, begin, end, reducer, variable)             \
+#define TEFF_SHARE_AND_REDUCE_(v, level, team, i, begin, end, reducer, variable)         \
     TEFF_HOST_VECTOR_LOOP_(v, i, begin, end,                                             \
                            ((void)(team), (void)TEFF_DESCRIPTION_OF_(reducer, variable), \
                             TEFF_VECTOR_LOOP_OF_(reducer, variable)),                    \
