@@ -108,8 +108,8 @@ static int64_t wide_threads(const teff_job *job) {
 
 /* One thread of a block joins its slots in turn, so there are few blocks of few slots. */
 static void plan_wide_scan(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
-    const int64_t threads = wide_threads(job), slots = min64(threads, 2 * TEFF_WARP),
-                  blocks = min64(threads / slots, 2 * gpu->processors);
+    const int64_t threads = wide_threads(job), slots = min64(threads, (int64_t)2 * TEFF_WARP),
+                  blocks = min64(threads / slots, (int64_t)2 * gpu->processors);
     plan->launch.slots = (int32_t)slots;
     plan->blocks = (unsigned)blocks;
     plan->scratch_bytes = (size_t)(1 + 2 * blocks * (slots + 1)) * job->value_bytes;
