@@ -79,7 +79,7 @@ teff_status teff_array_launch_gather(const teff_view *to, const teff_view *from,
                : TEFF_OK;
 }
 
-/* On a GPU, checking and moving a few words in one launch saves half the time. */
+/* On a GPU, checking and moving a few words together saves a launch and a wait. */
 static teff_status gather_if_few(const teff_view *to, const teff_view *from,
                                  const teff_view *positions, bool *done) {
     enum { FEW_WORDS = 4096 };
