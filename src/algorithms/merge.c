@@ -55,15 +55,16 @@ static teff_status run_passes(const teff_view *view, teff_merge_job job, int *br
 }
 
 /* On a CPU, so few elements are sorted sooner than a kernel is launched. */
-enum { FEW = 24, FEW_BYTES = FEW * TEFF_ALIGNMENT };
+enum { FEW = 24 };
+static_assert(FEW <= sizeof(teff_small_room) / TEFF_ALIGNMENT);
 
 static teff_status sort_few(const teff_view *view, teff_runner *run, const void *context) {
     TEFF_TRY(teff_fence(view->head.space));
-    alignas(TEFF_ALIGNMENT) char from[FEW_BYTES];
-    memcpy(from, view->data, (size_t)teff_length(view) * view->element_size);
+    teff_small_room from;
+    memcpy(from.bytes, view->data, (size_t)teff_length(view) * view->element_size);
     teff_merge_job job; /* not zeroed as a whole, which takes as long as the sort */
     job.tiles.space = nullptr;
-    job.merge = (teff_merge){.from = from, .to = view->data, .count = teff_length(view)};
+    job.merge = (teff_merge){.from = from.bytes, .to = view->data, .count = teff_length(view)};
     return run(&job, context);
 }
 

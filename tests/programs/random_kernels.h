@@ -101,11 +101,11 @@ static inline u64 bits_integer(u128 x) { return (u64)x + 3 * (u64)(x >> 64); }
 #define VALUE(t, h) \
     ((t) _Generic((t)0, f32: (i8)(h) / 16, f64: (i8)(h) / 16, default: (u128)(h) * (h) >> 7 | 1))
 
-#define HASH_OF(...)      \
-    ({                    \
-        u64 hash = 0;     \
-        __VA_ARGS__;      \
-        hash *(hash | 1); \
+#define HASH_OF(...)       \
+    ({                     \
+        u64 hash = 0;      \
+        __VA_ARGS__;       \
+        (hash | 1) * hash; \
     })
 
 /* teffcc makes code for sm_90 only if some kernel needs it. */
