@@ -167,3 +167,44 @@ PORTABLE void work_add_moments(work_moments *into, work_moments next) {
     into->sum += next.sum;
     into->squares += next.squares;
 }
+
+typedef struct work_sums4 {
+    double of[4];
+} work_sums4;
+typedef struct work_sums9 {
+    double of[9];
+} work_sums9;
+typedef struct work_sums21 {
+    double of[21];
+} work_sums21;
+
+PORTABLE void work_add_sums(double *into, const double *next, int count) {
+    for (int k = 0; k < count; k++)
+        into[k] += next[k];
+}
+
+PORTABLE void work_add_multiples(double *into, double x, int count) {
+    for (int k = 0; k < count; k++)
+        into[k] += x * (k + 1);
+}
+
+PORTABLE double work_sum_of(const double *sums, int count) {
+    double sum = 0;
+    for (int k = 0; k < count; k++)
+        sum += sums[k];
+    return sum;
+}
+
+/* Of work_term's multiples. */
+static inline double work_multiples_through(int64_t i, int count) {
+    return (double)work_terms_through(i) * count * (count + 1) / 2;
+}
+
+enum { MATMUL_TILE = 16, ELEMENT_POINTS = 6, ELEMENT_FIELDS = 5 };
+
+PORTABLE double work_tile_product(const double *row, const double *column) {
+    double sum = 0;
+    for (ptrdiff_t k = 0; k < MATMUL_TILE; k++)
+        sum += row[k] * column[k * MATMUL_TILE];
+    return sum;
+}
