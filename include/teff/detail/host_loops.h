@@ -143,8 +143,8 @@ TEFF_INLINE void teff_host_tile(const teff_loop *loop, const void *args, const t
 }
 
 TEFF_INLINE void teff_host_walk(const teff_loop *loop, const void *args, const teff_piece *piece,
-                                int64_t begin, int64_t end, char *lanes, char *rest, int count,
-                                bool final) {
+                                int64_t begin, int64_t end, bool column_major, char *lanes,
+                                char *rest, int count, bool final) {
     teff_team team; /* any other loop of rank 1 uses just the index at its start */
     if (loop->teams)
         team = *piece->team;
@@ -152,22 +152,20 @@ TEFF_INLINE void teff_host_walk(const teff_loop *loop, const void *args, const t
         teff_host_scan(loop, args, begin, end, lanes, rest, final);
     else if (loop->rank == 1)
         teff_host_row(loop, args, &team.league_rank, 0, begin, end, lanes, rest, count);
-    else if (piece->column_major)
-        teff_host_tile(loop, args, piece, begin, end, true, lanes, rest, count);
     else
-        teff_host_tile(loop, args, piece, begin, end, false, lanes, rest, count);
+        teff_host_tile(loop, args, piece, begin, end, column_major, lanes, rest, count);
 }
 
 /* Fills the value of one leaf. */
 TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const teff_piece *piece,
-                                int64_t begin, int64_t end, char *value, char *lanes, char *rest,
-                                bool final) {
+                                int64_t begin, int64_t end, bool column_major, char *value,
+                                char *lanes, char *rest, bool final) {
     const teff_reducer *const reducer = &loop->reducer;
     const bool resume = final || (loop->rank > 1 && piece->resume);
     if (teff_host_in_place(reducer)) {
         if (!resume)
             teff_host_combine(loop, TEFF_COMBINE_INIT, value, NULL, piece->length);
-        teff_host_walk(loop, args, piece, begin, end, NULL, value, 1, final);
+        teff_host_walk(loop, args, piece, begin, end, column_major, NULL, value, 1, final);
         return;
     }
     /* Compilers vectorise an integer reduction unaided, and a scan must keep its order. */
@@ -178,12 +176,12 @@ TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const t
         loop->assign(rest, value);
     else
         reducer->init(rest);
-    const int inner = piece->column_major ? 0 : loop->rank - 1;
+    const int inner = column_major ? 0 : loop->rank - 1;
     const bool fills_lanes =
         count > 1 && (loop->rank == 1 || piece->end[inner] - piece->begin[inner] >= count);
     if (count > 1)
         teff_host_lanes_start(loop, lanes);
-    teff_host_walk(loop, args, piece, begin, end, lanes, rest, count, final);
+    teff_host_walk(loop, args, piece, begin, end, column_major, lanes, rest, count, final);
     if (fills_lanes)
         teff_host_lanes_finish(loop, lanes, rest);
     loop->assign(value, rest);
@@ -206,29 +204,37 @@ TEFF_INLINE void teff_host_short_leaves(const teff_loop *loop, const void *args,
     }
 }
 
-TEFF_INLINE void teff_host_run(const teff_loop *loop, const void *args, const teff_piece *piece,
-                               char *values, void *lanes, void *rest) {
-    const int cut = loop->rank == 1 ? 0 : piece->column_major ? 1 : loop->rank - 2;
+TEFF_INLINE void teff_host_leaves(const teff_loop *loop, const void *args, const teff_piece *piece,
+                                  bool column_major, char *values, char *lanes, char *rest) {
+    const int cut = loop->rank == 1 ? 0 : column_major ? 1 : loop->rank - 2;
     const int64_t end = piece->end[cut], leaf = piece->leaf;
     int64_t begin = piece->begin[cut];
     if (loop->pattern == TEFF_PATTERN_FOR) {
-        teff_host_walk(loop, args, piece, begin, end, NULL, NULL, 1, false);
+        teff_host_walk(loop, args, piece, begin, end, column_major, NULL, NULL, 1, false);
         return;
     }
     if (loop->pattern == TEFF_PATTERN_REDUCE && loop->rank == 1 && !loop->teams &&
         !loop->reducer.exact && !teff_host_in_place(&loop->reducer) &&
         (leaf < 16 || leaf < teff_host_lanes_of(&loop->reducer))) {
-        teff_host_short_leaves(loop, args, piece, values, (char *)rest);
+        teff_host_short_leaves(loop, args, piece, values, rest);
         return;
     }
     for (char *value = values; begin < end; value += piece->stride) {
         const int64_t stop = end - begin > leaf ? begin + leaf : end;
         if (loop->pattern == TEFF_PATTERN_SCAN && piece->resume)
-            teff_host_leaf(loop, args, piece, begin, stop, value, (char *)lanes, (char *)rest,
-                           true);
+            teff_host_leaf(loop, args, piece, begin, stop, column_major, value, lanes, rest, true);
         else
-            teff_host_leaf(loop, args, piece, begin, stop, value, (char *)lanes, (char *)rest,
-                           false);
+            teff_host_leaf(loop, args, piece, begin, stop, column_major, value, lanes, rest, false);
         begin = stop;
     }
+}
+
+/* The two orders share no loop. If they did, gcc would vectorise over a view only where the strides
+ * of both its first and its last dimension are 1. */
+TEFF_INLINE void teff_host_run(const teff_loop *loop, const void *args, const teff_piece *piece,
+                               char *values, void *lanes, void *rest) {
+    if (loop->rank > 1 && piece->column_major)
+        teff_host_leaves(loop, args, piece, true, values, (char *)lanes, (char *)rest);
+    else
+        teff_host_leaves(loop, args, piece, false, values, (char *)lanes, (char *)rest);
 }

@@ -96,6 +96,7 @@ TEFF_INLINE bool teff_vector_next_round(teff_vector_loop *v, teff_vector_lanes *
     for (bool v##_more = v##_plain || teff_vector_start(&v, &v##_lanes); v##_more;                 \
          v##_more = !v##_plain && teff_vector_next_round(&v, &v##_lanes))                          \
     TEFF_ACROSS_LANES                                                                              \
-    for (int64_t i = v.next; teff_vector_has(&v, &v##_lanes, v##_plain, i);                        \
+    for (int64_t i = v##_plain ? v.next : teff_unrelated(v.next);                                  \
+         teff_vector_has(&v, &v##_lanes, v##_plain, i);                                            \
          i++, v##_plain ? (void)0 : teff_vector_put(&v, &v##_lanes))
 // clang-format on
