@@ -25,22 +25,31 @@ TEFF_SCAN(running_harmonic, i, TEFF_SUM(double), sum, final, (uint64_t *, digest
         __atomic_fetch_xor(digest, mix(bits), __ATOMIC_RELAXED);
 }
 
+enum { BINS = 13 };
+TEFF_REDUCE(harmonic_bins, i, TEFF_ARRAY(TEFF_SUM(double)), bins) {
+    bins[i % BINS] += 1 / (double)(i + 1);
+}
+
 TEST(bits_do_not_depend_on_the_thread_count) {
     const int counts[] = {1, 2, 3, 7, 33};
     const int64_t lengths[] = {5, 100, 4097, 1000003};
     struct {
-        double sum, total;
+        double sum, total, bins[BINS];
         uint64_t digest;
     } first[LENGTH(lengths)], got;
     for (int c = 0; c < LENGTH(counts); c++) {
         teff_space threads = start(counts[c]);
         assert_int_equal(teff_space_concurrency(threads), counts[c]);
         for (int k = 0; k < LENGTH(lengths); k++) {
-            double serial;
+            double serial, of_bins = 0;
             got.digest = 0;
             harmonic(teff_range(teff_get_space("serial"), 0, lengths[k]), &serial);
             harmonic(teff_range(threads, 0, lengths[k]), &got.sum);
             running_harmonic(teff_range(threads, 0, lengths[k]), &got.total, &got.digest);
+            harmonic_bins(teff_range(threads, 0, lengths[k], .chunk = 300 * c), got.bins, BINS);
+            for (int bin = 0; bin < BINS; bin++)
+                of_bins += got.bins[bin];
+            assert_true(of_bins > serial - 1e-9 && of_bins < serial + 1e-9);
             if (c == 0)
                 first[k] = got;
             assert_true(got.sum == serial);
