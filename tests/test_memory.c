@@ -1,5 +1,8 @@
 #include "support.h"
 
+#include <pthread.h>
+#include <sched.h>
+
 TEFF_FOR(number, i, (unsigned char *, bytes)) { bytes[i] = (unsigned char)(i % 251 + 1); }
 TEFF_REDUCE(count_set, i, TEFF_SUM(int64_t), count, (const unsigned char *, bytes)) {
     *count += bytes[i] != 0;
@@ -38,6 +41,52 @@ TEST(copies_may_overlap) {
     teff_copy(space, p, p + 7, N - 7);
     memmove(expected, expected + 7, N - 7);
     assert_memory_equal(download(p, N), expected, N);
+}
+
+static void assert_round_trip(size_t bytes) {
+    unsigned char *const far = zeroed(bytes + 2), *const sent = scratch(bytes),
+                         *const back = scratch(bytes + 2);
+    for (size_t k = 0; k < bytes; k++)
+        sent[k] = (unsigned char)(mix(k / 1000) + k);
+    number(teff_range(space, 0, 1000), far);
+    teff_copy(space, far + 1, sent, bytes);
+    teff_copy(space, back, far, bytes + 1);
+    assert_true(back[0] == 1 && READ(far + bytes + 1) == 0 && back[bytes + 1] == 0);
+    assert_true(!memcmp(back + 1, sent, bytes));
+}
+
+TEST(large_copies_arrive_whole) {
+    assert_round_trip(4 << 20);
+    assert_round_trip((4 << 20) + 259);
+    assert_round_trip((21 << 20) + 77);
+}
+
+TEFF_FOR(TEFF_HOST_ONLY(hold_the_pool), i, (int *, state)) {
+    __atomic_store_n(state, 1, __ATOMIC_RELAXED);
+    while (__atomic_load_n(state, __ATOMIC_RELAXED) == 1)
+        sched_yield();
+}
+
+static void *hold(void *state) {
+    hold_the_pool(teff_range(teff_host_space(), 0, 1), state);
+    return nullptr;
+}
+
+TEST(a_copy_to_a_gpu_does_not_wait_for_the_hosts_kernels) {
+    if (on_host())
+        skip();
+    enum { BYTES = 5 << 20 };
+    unsigned char *const far = zeroed(BYTES), *const near = scratch(BYTES);
+    near[BYTES - 1] = 7;
+    int progress = 0;
+    pthread_t holder;
+    assert_int_equal(pthread_create(&holder, nullptr, hold, &progress), 0);
+    while (!__atomic_load_n(&progress, __ATOMIC_RELAXED))
+        sched_yield();
+    teff_copy(space, far, near, BYTES);
+    __atomic_store_n(&progress, 2, __ATOMIC_RELAXED);
+    pthread_join(holder, nullptr);
+    assert_int_equal(READ(far + BYTES - 1), 7);
 }
 
 TEST(any_space_can_copy_another_spaces_memory) {
@@ -87,5 +136,6 @@ TEST(bad_copies_are_refused) {
 }
 
 TEST_MAIN(run_on_each_space, memory_is_zeroed_and_aligned_even_when_reused, copies_may_overlap,
+          large_copies_arrive_whole, a_copy_to_a_gpu_does_not_wait_for_the_hosts_kernels,
           any_space_can_copy_another_spaces_memory, freeing_waits_for_launched_work,
           impossible_allocations_are_refused, bad_frees_are_refused, bad_copies_are_refused)

@@ -126,14 +126,17 @@ static teff_status copy(teff_gpu *gpu, void *to, const void *from, size_t bytes)
     return teff_check_memory_holds(to) ? TEFF_OK : run_queue(gpu);
 }
 
+static bool is_pageable(const void *address) { return !teff_check_memory_holds(address); }
+
 static bool is_unreachable(teff_gpu *gpu TEFF_UNUSED, const void *address) {
-    return !teff_check_memory_holds(address) && teff_is_host_readable(address);
+    return is_pageable(address) && teff_is_host_readable(address);
 }
 
 static teff_status follow(teff_gpu *gpu TEFF_UNUSED, teff_gpu *other) { return run_queue(other); }
 
-static const teff_gpu_driver driver = {enter,   leave, load,      launch, allocate,
-                                       release, copy,  run_queue, follow, is_unreachable};
+static const teff_gpu_driver driver = {enter,    leave,          load,       launch,
+                                       allocate, release,        copy,       run_queue,
+                                       follow,   is_unreachable, is_pageable};
 
 static check *create(teff_space space) {
     check *const c = malloc(sizeof *c);

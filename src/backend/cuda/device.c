@@ -294,10 +294,10 @@ static teff_status allocate(teff_gpu *gpu, teff_allocation *a, bool zero) {
     return status;
 }
 
-static bool driver_knows(const void *pointer) {
+static bool is_pageable(const void *pointer) {
     CUmemorytype type;
     return teff_cu.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-                                         address_of(pointer)) == CUDA_SUCCESS;
+                                         address_of(pointer)) != CUDA_SUCCESS;
 }
 
 static CUresult capture_copy(const teff_cuda *cuda, void *to, const void *from, size_t bytes) {
@@ -327,12 +327,10 @@ static teff_status copy(teff_gpu *gpu, void *to, const void *from, size_t bytes)
 /* Host memory is what this process can read and the driver has not mapped. One past the end of the
  * driver's memory passes, and so does a wild pointer, which a kernel may never follow. */
 static bool is_unreachable(teff_gpu *gpu, const void *pointer) {
-    if (cuda_of(gpu)->reaches_pageable_memory || driver_knows(pointer) ||
-        driver_knows((const char *)pointer - 1))
-        return false;
-    return teff_is_host_readable(pointer);
+    return !cuda_of(gpu)->reaches_pageable_memory && is_pageable(pointer) &&
+           is_pageable((const char *)pointer - 1) && teff_is_host_readable(pointer);
 }
 
-const teff_gpu_driver teff_cuda_driver = {push_context, pop_context,   load, launch,
-                                          allocate,     release,       copy, wait_for_stream,
-                                          follow,       is_unreachable};
+const teff_gpu_driver teff_cuda_driver = {push_context, pop_context,    load,       launch,
+                                          allocate,     release,        copy,       wait_for_stream,
+                                          follow,       is_unreachable, is_pageable};

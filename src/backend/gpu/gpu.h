@@ -40,6 +40,8 @@ typedef struct teff_gpu_driver {
     teff_status (*follow)(teff_gpu *gpu, teff_gpu *other);
     /* True only for an address that kernels certainly cannot follow. */
     bool (*is_unreachable)(teff_gpu *gpu, const void *address);
+    /* Whether the address is in none of the memory that the driver has allocated or pinned. */
+    bool (*is_pageable)(const void *address);
 } teff_gpu_driver;
 
 enum { TEFF_GPU_SUSPECTS = 8 };
@@ -60,7 +62,7 @@ struct teff_gpu {
     int processors;
     int64_t mailbox_spin_ns; /* how long to watch the mailbox before asking the driver to wait */
     teff_gpu_buffers own_buffers, *buffers; /* the second, if set, is a graph node's */
-    teff_allocation mailbox;
+    teff_allocation mailbox, stage;
     teff_allocation table, report; /* the root's serve every instance */
     /* The kernels launched since the GPU was last seen to be idle. */
     const char *suspects[TEFF_GPU_SUSPECTS];
@@ -75,8 +77,12 @@ static inline teff_gpu *teff_gpu_root(const teff_gpu *gpu) { return gpu->space->
 
 teff_team_limits teff_gpu_team_limits(int shared_bytes);
 
-/* Done on return. The two sides may overlap. */
-teff_status teff_gpu_copy(teff_gpu *gpu, void *to, const void *from, size_t bytes);
+/* Makes one of the GPU's own buffers large enough. It is zeroed when it is made. */
+teff_status teff_gpu_reserve(teff_gpu *gpu, teff_allocation *buffer, size_t bytes,
+                             teff_memory memory);
+
+/* Whether teff allocated the address in a GPU's own memory. */
+bool teff_gpu_owns(const void *address);
 
 teff_status teff_gpu_wait(teff_gpu *gpu);
 

@@ -17,9 +17,8 @@ static void release(teff_gpu *gpu, teff_allocation *buffer) {
     buffer->start = nullptr;
 }
 
-/* A buffer is zeroed when it is made. */
-static teff_status reserve(teff_gpu *gpu, teff_allocation *buffer, size_t bytes,
-                           teff_memory memory) {
+teff_status teff_gpu_reserve(teff_gpu *gpu, teff_allocation *buffer, size_t bytes,
+                             teff_memory memory) {
     if (buffer->start && buffer->bytes >= bytes)
         return TEFF_OK;
     release(gpu, buffer);
@@ -51,31 +50,17 @@ void teff_gpu_release_set(teff_gpu *gpu, teff_gpu_buffers *buffers) {
 void teff_gpu_release_buffers(teff_gpu *gpu) {
     teff_gpu_release_set(gpu, &gpu->own_buffers);
     release(gpu, &gpu->mailbox);
+    release(gpu, &gpu->stage);
     release(gpu, &gpu->table);
     release(gpu, &gpu->report);
 }
 
 teff_status teff_gpu_get_globals(teff_gpu *gpu, teff_gpu_globals *globals) {
-    TEFF_TRY(reserve(gpu, &gpu->table, sizeof(teff_gpu_table), TEFF_MEMORY_SPACE));
-    TEFF_TRY(reserve(gpu, &gpu->report, sizeof(teff_gpu_report), TEFF_MEMORY_PINNED));
+    TEFF_TRY(teff_gpu_reserve(gpu, &gpu->table, sizeof(teff_gpu_table), TEFF_MEMORY_SPACE));
+    TEFF_TRY(teff_gpu_reserve(gpu, &gpu->report, sizeof(teff_gpu_report), TEFF_MEMORY_PINNED));
     *globals = (teff_gpu_globals){(teff_gpu_table *)gpu->table.start,
                                   (teff_gpu_report *)gpu->report.start};
     return TEFF_OK;
-}
-
-teff_status teff_gpu_copy(teff_gpu *gpu, void *to, const void *from, size_t bytes) {
-    if (!overlap(to, from, bytes)) {
-        TEFF_TRY(gpu->driver->copy(gpu, to, from, bytes));
-        return teff_gpu_wait(gpu);
-    }
-    teff_allocation stage = {
-        .bytes = bytes, .space = gpu->space, .label = "room for an overlapping copy"};
-    TEFF_TRY(gpu->driver->allocate(gpu, &stage, false));
-    teff_status status = gpu->driver->copy(gpu, stage.start, from, bytes);
-    if (!status)
-        status = gpu->driver->copy(gpu, to, stage.start, bytes);
-    release(gpu, &stage);
-    return status ? status : teff_gpu_wait(gpu);
 }
 
 static teff_status start(teff_gpu *gpu, const teff_job *job, const teff_gpu_plan *plan) {
@@ -102,7 +87,7 @@ static teff_status await_mailbox(teff_gpu *gpu, const teff_job *job) {
     return TEFF_OK;
 }
 
-static bool is_device_memory(const void *address) {
+bool teff_gpu_owns(const void *address) {
     teff_ledger_entry known;
     return teff_ledger_find(address, &known) && !known.allocation.space->backend->is_host &&
            known.allocation.memory == TEFF_MEMORY_SPACE;
@@ -112,9 +97,10 @@ static bool is_device_memory(const void *address) {
 static teff_status run_delivering(teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
     const bool waits = job->result && !job->result_in_space;
     plan->launch.result = job->result;
-    plan->launch.to_mailbox = waits && !is_device_memory(job->result);
+    plan->launch.to_mailbox = waits && !teff_gpu_owns(job->result);
     if (plan->launch.to_mailbox) {
-        TEFF_TRY(reserve(gpu, &gpu->mailbox, (size_t)2 * POSTED_BYTES, TEFF_MEMORY_PINNED));
+        TEFF_TRY(
+            teff_gpu_reserve(gpu, &gpu->mailbox, (size_t)2 * POSTED_BYTES, TEFF_MEMORY_PINNED));
         plan->launch.result = memset(gpu->mailbox.start, 0, 2 * round_up(job->value_bytes, 4));
     }
     TEFF_TRY(start(gpu, job, plan));
@@ -153,9 +139,10 @@ static teff_status run_with_values(teff_gpu *gpu, const teff_job *job, teff_gpu_
     teff_allocation *const scratch = wide     ? &buffers->slots
                                      : tagged ? &buffers->scan_states
                                               : &buffers->block_results;
-    TEFF_TRY(reserve(gpu, &buffers->counters, sizeof(teff_gpu_counters), TEFF_MEMORY_SPACE));
+    TEFF_TRY(
+        teff_gpu_reserve(gpu, &buffers->counters, sizeof(teff_gpu_counters), TEFF_MEMORY_SPACE));
     if (plan->scratch_bytes || wide)
-        TEFF_TRY(reserve(gpu, scratch, plan->scratch_bytes, TEFF_MEMORY_SPACE));
+        TEFF_TRY(teff_gpu_reserve(gpu, scratch, plan->scratch_bytes, TEFF_MEMORY_SPACE));
     plan->launch.counters = (teff_gpu_counters *)buffers->counters.start;
     plan->launch.scratch = scratch->start;
     const bool copies =
@@ -189,7 +176,7 @@ teff_status teff_gpu_launch_job(teff_gpu *gpu, const teff_job *job) {
     }
     teff_allocation *const large = &buffers_of(gpu)->large_scratch;
     if (plan.large_bytes) {
-        TEFF_TRY(reserve(gpu, large, plan.large_bytes, TEFF_MEMORY_SPACE));
+        TEFF_TRY(teff_gpu_reserve(gpu, large, plan.large_bytes, TEFF_MEMORY_SPACE));
         plan.launch.teams.large = large->start;
     }
     const teff_status status = kernel->loop->pattern == TEFF_PATTERN_FOR

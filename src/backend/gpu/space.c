@@ -51,14 +51,6 @@ teff_status teff_gpu_space_fence(teff_space space) {
     return turn.gpu ? teff_gpu_leave(turn, teff_gpu_wait(turn.gpu)) : TEFF_ERROR_DEVICE;
 }
 
-teff_status teff_gpu_space_copy(teff_space space, void *to, const void *from, size_t bytes,
-                                bool wait) {
-    const teff_gpu_turn turn = teff_gpu_enter(space);
-    return turn.gpu ? teff_gpu_leave(turn, (wait ? teff_gpu_copy : turn.gpu->driver->copy)(
-                                               turn.gpu, to, from, bytes))
-                    : TEFF_ERROR_DEVICE;
-}
-
 teff_status teff_gpu_space_launch(teff_space space, const teff_job *job) {
     const teff_gpu_turn turn = teff_gpu_enter(space);
     return turn.gpu ? teff_gpu_leave(turn, teff_gpu_launch_job(turn.gpu, job)) : TEFF_ERROR_DEVICE;

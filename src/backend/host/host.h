@@ -14,6 +14,9 @@ teff_status teff_host_release(const teff_allocation *allocation);
 void teff_host_drop_spares(void);
 teff_status teff_host_copy(teff_space space, void *to, const void *from, size_t bytes, bool wait);
 
+/* Does not wait for the pool: if that is busy, the caller copies alone. The sides are apart. */
+teff_status teff_host_copy_now(teff_space space, void *to, const void *from, size_t bytes);
+
 teff_status teff_threads_split(teff_space instance, teff_space parent, const void *how);
 
 /* With plain_scan, a scan is one pass whatever its type. */

@@ -41,8 +41,8 @@ static void do_strips(const void *context, int64_t first, int64_t last) {
     }
 }
 
-static teff_status do_bulk(teff_space space, bulk b, bool divisible) {
-    const int threads = teff_pool_enter(space->state);
+/* Takes over a turn on the pool, which has `threads` for it. */
+static teff_status do_bulk(teff_space space, int threads, bulk b, bool divisible) {
     b.strip = b.action == TOUCH || b.bytes / STRIP >= TEFF_POOL_MAX_UNITS ? HUGE_PAGE : STRIP;
     const int64_t units = divide_up((int64_t)b.bytes, (int64_t)b.strip);
     teff_status status = TEFF_OK;
@@ -120,7 +120,8 @@ teff_status teff_host_allocate(teff_allocation *allocation, bool zero) {
         b = (bulk){.action = TOUCH,
                    .to = mapping_of(start),
                    .bytes = (size_t)(start + bytes - mapping_of(start))};
-    const teff_status status = do_bulk(allocation->space, b, true);
+    const teff_status status =
+        do_bulk(allocation->space, teff_pool_enter(allocation->space->state), b, true);
     if (status)
         teff_host_release(allocation);
     return status;
@@ -137,6 +138,16 @@ teff_status teff_host_release(const teff_allocation *allocation) {
 
 teff_status teff_host_copy(teff_space space, void *to, const void *from, size_t bytes,
                            bool wait TEFF_UNUSED) {
-    return do_bulk(space, (bulk){.action = COPY, .to = to, .from = from, .bytes = bytes},
+    return do_bulk(space, teff_pool_enter(space->state),
+                   (bulk){.action = COPY, .to = to, .from = from, .bytes = bytes},
                    !overlap(to, from, bytes));
+}
+
+teff_status teff_host_copy_now(teff_space space, void *to, const void *from, size_t bytes) {
+    const int threads = teff_pool_try_enter(space->state);
+    if (threads)
+        return do_bulk(space, threads,
+                       (bulk){.action = COPY, .to = to, .from = from, .bytes = bytes}, true);
+    memcpy(to, from, bytes);
+    return TEFF_OK;
 }

@@ -293,13 +293,17 @@ teff_status teff_pool_run(teff_pool *pool, const teff_work *work) {
     return TEFF_OK;
 }
 
-int teff_pool_enter(teff_pool *pool) {
+static int enter(teff_pool *pool, int (*lock)(pthread_mutex_t *)) {
+    if (!depth && lock(&pool->turn))
+        return 0;
     if (depth++)
         return 1;
-    pthread_mutex_lock(&pool->turn);
     teff_this_seat = (teff_seat){pool->space, 0};
     return pool->cpus.threads;
 }
+
+int teff_pool_enter(teff_pool *pool) { return enter(pool, pthread_mutex_lock); }
+int teff_pool_try_enter(teff_pool *pool) { return enter(pool, pthread_mutex_trylock); }
 
 void teff_pool_leave(teff_pool *pool) {
     if (--depth)

@@ -41,6 +41,9 @@ void teff_pool_forked(teff_pool *pool);
 int teff_pool_enter(teff_pool *pool);
 void teff_pool_leave(teff_pool *pool);
 
+/* Returns 0, and has not entered, if it would have to wait. */
+int teff_pool_try_enter(teff_pool *pool);
+
 /* Between enter and leave, and only if enter returned 2 or more. Does task(context, 0, units), in
  * pieces on several threads. Each thread starts on the same share for the same number of units. */
 teff_status teff_pool_run(teff_pool *pool, const teff_work *work);
