@@ -208,6 +208,21 @@ PROPERTY(moves) {
     assert_items(out, want, n);
 }
 
+TEST(gathers_a_long_array) {
+    enum { N = (1 << 20) + 77 };
+    int *const positions = scratch(N * sizeof(int)), *const twice = scratch(N * sizeof(int));
+    for (int i = 0; i < N; i++)
+        positions[i] = (int)(mix((uint64_t)i) % N);
+    for (int i = 0; i < N; i++)
+        twice[i] = positions[positions[i]];
+    const teff_int_1d from = teff_view_wrap(teff_int_1d, space, upload(positions, N * sizeof(int)),
+                                            (N)),
+                      to = teff_view_wrap(teff_int_1d, space, zeroed((N + 1) * sizeof(int)), (N));
+    teff_gather(to, from, from);
+    assert_true(!memcmp(download(to.data, N * sizeof(int)), twice, N * sizeof(int)));
+    assert_int_equal(READ(to.data + N), 0);
+}
+
 TEFF_FOR(find_bounds, i, (int64_t *, found), (teff_double_1d, sorted), (teff_double_1d, sought)) {
     found[2 * i] = teff_lower_bound(sorted, TEFF_AT(sought, i - 3));
     found[2 * i + 1] = teff_upper_bound(sorted, TEFF_AT(sought, i - 3));
@@ -272,5 +287,5 @@ TEST(misuse_changes_nothing) {
 }
 
 TEST_MAIN(run_on_each_space, scans, selections, selections_that_keep_most,
-          selections_on_an_instance, runs, searches, histograms, moves,
+          selections_on_an_instance, runs, searches, histograms, moves, gathers_a_long_array,
           floating_point_follows_the_order_of_sorting, every_type, misuse_changes_nothing)

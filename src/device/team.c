@@ -10,8 +10,16 @@ TEFF_INLINE uint32_t own_lanes(const teff_team *team) {
 }
 
 TEFF_DEVICE_INLINE void teff_team_wait(const teff_team *team TEFF_UNUSED) { teff_gpu_barrier(); }
+
+/* Before each collective whose mask differs between lanes, the GPU spends a slow instruction on
+ * comparing the masks. A warp that is here as a whole can do without. */
+TEFF_INLINE bool is_whole_warp(void) { return teff_gpu_active() == TEFF_ALL_LANES; }
+
 TEFF_DEVICE_INLINE void teff_lanes_wait(const teff_team *team) {
-    teff_gpu_sync_lanes(own_lanes(team));
+    if (is_whole_warp())
+        teff_gpu_sync_lanes(TEFF_ALL_LANES);
+    else
+        teff_gpu_sync_lanes(own_lanes(team));
 }
 
 TEFF_INLINE void shuffle(uint32_t lanes, void *to, const void *from, size_t size, int source) {
@@ -85,17 +93,16 @@ typedef struct party {
     uint32_t lanes;
 } party;
 
-TEFF_INLINE party party_of(const teff_team *team, teff_level level) {
+TEFF_INLINE party party_of(const teff_team *team, teff_level level, bool whole_warp) {
     if (level == TEFF_LEVEL_VECTOR)
-        return (party){1, team->vector_length, team->lane, own_lanes(team)};
+        return (party){1, team->vector_length, team->lane,
+                       whole_warp ? TEFF_ALL_LANES : own_lanes(team)};
     return (party){level == TEFF_LEVEL_THREAD ? team->vector_length : 1, TEFF_WARP, lane(),
                    TEFF_ALL_LANES};
 }
 
 /* Everyone's value becomes the same total, and *before the join of those before them. */
-TEFF_INLINE void scan(const teff_team *team, teff_level level, const teff_reducer *r, void *value,
-                      void *before, char *room) {
-    const party p = party_of(team, level);
+TEFF_INLINE void scan_lanes(party p, const teff_reducer *r, void *value, void *before, char *room) {
     ROLLED
     for (int distance = p.step; distance < p.width; distance *= 2) {
         shuffle(p.lanes, room, value, r->size, lane() - (p.place >= distance ? distance : 0));
@@ -106,58 +113,45 @@ TEFF_INLINE void scan(const teff_team *team, teff_level level, const teff_reduce
     if (p.place < p.step)
         r->init(before);
     shuffle(p.lanes, value, value, r->size, lane() - p.place + p.width - p.step);
-    if (level != TEFF_LEVEL_VECTOR && warps() > 1)
-        scan_across_warps(r, value, before, room);
 }
 
 /* Both lanes of a pair join in the same order, so all end with the same bits. */
-TEFF_DEVICE_INLINE void teff_team_join(const teff_team *team, teff_level level,
-                                       const teff_reducer *reducer, void *value, void *room_for_2) {
-    const party p = party_of(team, level);
+TEFF_INLINE void join_lanes(party p, const teff_reducer *r, void *value, void *room) {
     ROLLED
     for (int distance = p.step; distance < p.width; distance *= 2) {
-        shuffle(p.lanes, room_for_2, value, reducer->size, lane() ^ distance);
+        shuffle(p.lanes, room, value, r->size, lane() ^ distance);
         if (lane() & distance)
-            prepend(reducer, room_for_2, value);
+            prepend(r, room, value);
         else
-            reducer->join(value, room_for_2);
+            r->join(value, room);
     }
+}
+
+TEFF_DEVICE_INLINE void teff_team_join(const teff_team *team, teff_level level,
+                                       const teff_reducer *reducer, void *value, void *room_for_2) {
+    if (level != TEFF_LEVEL_VECTOR || is_whole_warp())
+        join_lanes(party_of(team, level, true), reducer, value, room_for_2);
+    else
+        join_lanes(party_of(team, level, false), reducer, value, room_for_2);
     if (level != TEFF_LEVEL_VECTOR && warps() > 1)
         scan_across_warps(reducer, value, nullptr, room_for_2);
     else if (level == TEFF_LEVEL_THREAD) /* a once-a-thread section joins on lane 0 alone */
         teff_lanes_share(team, value, reducer->size);
 }
 
-/* Each round, everyone runs one index from the identity, they scan, and each runs it again as
- * final. */
-TEFF_DEVICE_INLINE bool teff_team_scan_next(const teff_team *team, teff_level level,
-                                            const teff_reducer *reducer, teff_scan_state *s,
-                                            int64_t *index, bool *final, void *value,
-                                            void *room_for_4) {
-    const size_t size = reducer->size;
-    char *const room = room_for_4, *const carry = room + 2 * size, *const before = room + 3 * size;
-    if (s->phase == TEFF_SCAN_START)
-        __builtin_memcpy(carry, value, size);
-    for (;;) {
-        *final = s->phase == TEFF_SCAN_TOTALLED;
-        if (*final) {
-            scan(team, level, reducer, value, before, room);
-            prepend(reducer, __builtin_memcpy(room, carry, size), before);
-            reducer->join(carry, value);
-            __builtin_memcpy(value, before, size);
-            s->phase = TEFF_SCAN_FINISHED;
-        } else if (s->next < s->end) {
-            reducer->init(value);
-            s->phase = TEFF_SCAN_TOTALLED;
-        } else {
-            __builtin_memcpy(value, carry, size);
-            return false;
-        }
-        *index = s->next + teff_team_place(team, level);
-        s->next += *final ? teff_team_width(team, level) : 0;
-        if (*index < s->end)
-            return true;
-    }
+TEFF_DEVICE_INLINE void teff_team_scan_round(const teff_team *team, teff_level level,
+                                             const teff_reducer *reducer, void *value, void *total,
+                                             void *room_for_3) {
+    char *const room = room_for_3, *const before = room + 2 * reducer->size;
+    if (level != TEFF_LEVEL_VECTOR || is_whole_warp())
+        scan_lanes(party_of(team, level, true), reducer, value, before, room);
+    else
+        scan_lanes(party_of(team, level, false), reducer, value, before, room);
+    if (level != TEFF_LEVEL_VECTOR && warps() > 1)
+        scan_across_warps(reducer, value, before, room);
+    prepend(reducer, __builtin_memcpy(room, total, reducer->size), before);
+    reducer->join(total, value);
+    __builtin_memcpy(value, before, reducer->size);
 }
 
 TEFF_DEVICE_INLINE void teff_gpu_iterate_teams(const teff_loop *loop, const teff_gpu_launch *launch,

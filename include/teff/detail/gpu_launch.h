@@ -28,7 +28,7 @@ typedef struct teff_gpu_launch {
     int32_t
         items; /* a scan's iterations for each thread of a tile; a box's layers for each block */
     int32_t slots; /* threads of each block that have a wide value */
-    bool to_mailbox, final, column_major, shares_slots;
+    bool to_mailbox, final, column_major;
     union {
         teff_gpu_dimension dimension[TEFF_BOX_MAX_RANK];
         teff_gpu_teams teams;

@@ -9,12 +9,6 @@
 
 typedef enum teff_level { TEFF_LEVEL_THREAD, TEFF_LEVEL_VECTOR, TEFF_LEVEL_TEAM_VECTOR } teff_level;
 
-typedef struct teff_scan_state {
-    int64_t next, end;
-    enum { TEFF_SCAN_START, TEFF_SCAN_TOTALLED, TEFF_SCAN_FINISHED } phase;
-    bool going;
-} teff_scan_state;
-
 #ifdef TEFF_DEVICE_PASS
 
 /* This caller's place among those who share a loop, and how many they are. */
@@ -44,9 +38,25 @@ void teff_team_share(const teff_team *team, void *value, size_t size, int thread
 void teff_lanes_share(const teff_team *team, void *value, size_t size);
 void teff_team_join(const teff_team *team, teff_level level, const teff_reducer *reducer,
                     void *value, void *room_for_2);
-bool teff_team_scan_next(const teff_team *team, teff_level level, const teff_reducer *reducer,
-                         teff_scan_state *scan, int64_t *index, bool *final, void *value,
-                         void *room_for_4);
+
+/* Each value becomes the join of *total and the values before it. Then all are joined into *total.
+ */
+void teff_team_scan_round(const teff_team *team, teff_level level, const teff_reducer *reducer,
+                          void *value, void *total, void *room_for_3);
+
+/* Each round of a scan, everyone runs one index from the identity, and then again as final. This
+ * comes before both. The first value of the room is the total so far. */
+TEFF_INLINE void teff_team_scan_begin(const teff_team *team, teff_level level,
+                                      const teff_reducer *reducer, bool final, void *value,
+                                      void *room_for_4) {
+    if (final) {
+        teff_team_scan_round(team, level, reducer, value, room_for_4,
+                             (char *)room_for_4 + reducer->size);
+    } else {
+        __builtin_memcpy(room_for_4, value, reducer->size);
+        reducer->init(value);
+    }
+}
 
 #else
 
@@ -59,12 +69,6 @@ TEFF_INLINE void teff_team_wait(const teff_team *team) {}
 TEFF_INLINE void teff_lanes_wait(const teff_team *team) {}
 TEFF_INLINE void teff_team_share(const teff_team *team, void *value, size_t size, int thread) {}
 TEFF_INLINE void teff_lanes_share(const teff_team *team, void *value, size_t size) {}
-TEFF_INLINE bool teff_team_scan_next(const teff_team *team, teff_level level,
-                                     const teff_reducer *reducer, teff_scan_state *scan,
-                                     int64_t *index, bool *final, void *value, void *room_for_4) {
-    *final = true;
-    return (*index = scan->next++) < scan->end;
-}
 // NOLINTEND(misc-unused-parameters)
 #pragma GCC diagnostic pop
 
@@ -136,11 +140,23 @@ TEFF_INLINE void *teff_scratch_take(teff_team *team, bool for_thread, teff_scrat
 #endif
 
 #define TEFF_SHARE_AND_SCAN_(s, ...) TEFF_SHARE_AND_SCAN_NAMED_(s, __VA_ARGS__)
+// clang-format off
+#ifdef TEFF_DEVICE_PASS
 #define TEFF_SHARE_AND_SCAN_NAMED_(s, level, team, i, begin, end, reducer, variable, final)        \
-    for (teff_scan_state s = {(int64_t)(begin), (int64_t)(end), TEFF_SCAN_START, true}; s.going;   \
-         s.going = false)                                                                          \
-        for (__typeof__(variable) s##_room[4]; s.going; s.going = false)                           \
-            for (int64_t i = TEFF_FIRST_(level, team); s.going; s.going = false)                   \
-                for (bool final = false;                                                           \
-                     teff_team_scan_next(team, level, TEFF_DESCRIPTION_OF_(reducer, variable), &s, \
-                                         &i, &final, &(variable), s##_room);)
+    for (int64_t s = (int64_t)(begin), s##_end = (int64_t)(end); s < s##_end;                      \
+         s += teff_team_width(team, level))                                                        \
+    for (__typeof__(variable) s##_room[4], *s##_total = s##_room; s##_total;                       \
+         __builtin_memcpy(&(variable), s##_total, sizeof s##_room[0]), s##_total = NULL)           \
+    _Pragma("unroll")                                                                              \
+    for (int s##_turn = 0; s##_turn < 2; s##_turn++)                                               \
+    for (bool final = s##_turn, s##_once = true; s##_once; s##_once = false)                       \
+    for (int64_t i = (teff_team_scan_begin(team, level, TEFF_DESCRIPTION_OF_(reducer, variable),   \
+                                           final, &(variable), s##_room),                          \
+                      s + TEFF_FIRST_(level, team));                                               \
+         s##_once && i < s##_end; s##_once = false)
+#else
+#define TEFF_SHARE_AND_SCAN_NAMED_(s, level, team, i, begin, end, reducer, variable, final)        \
+    TEFF_SHARE_(level, team, i, begin, end)                                                        \
+    for (bool final = true; final; final = ((void)TEFF_DESCRIPTION_OF_(reducer, variable), false))
+#endif
+// clang-format on

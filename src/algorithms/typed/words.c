@@ -50,11 +50,28 @@ TEFF_FOR(gather_words, i, (element *, to), (const element *, from), (teff_intege
     to[i] = from[teff_integer_at(positions, i)];
 }
 
+/* One load that waits for another is too little for a GPU's thread to have in flight. It takes one
+ * element from each of several parts of the array. */
+enum { PARTS = 4, MANY_WORDS = 1 << 20 };
+TEFF_FOR(gather_parts, i, (element *, to), (const element *, from), (teff_integers, positions),
+         (int64_t, part), (int64_t, last)) {
+    element found[PARTS];
+    for (int k = 0; k < PARTS; k++)
+        found[k] = from[teff_integer_at(positions, min64(i + k * part, last))];
+    for (int k = 0; k < PARTS; k++)
+        if (i + k * part <= last)
+            to[i + k * part] = found[k];
+}
+
 static teff_status gather(teff_range range, teff_records to, teff_records from,
                           teff_integers positions) {
-    if (to.stride == 1 && from.stride == 1)
+    if (to.stride != 1 || from.stride != 1)
+        return gather_records(range, to, from, positions);
+    if (range.space->backend->is_host || range.end < MANY_WORDS)
         return gather_words(range, to.data, from.data, positions);
-    return gather_records(range, to, from, positions);
+    const int64_t part = divide_up(range.end, PARTS * TEFF_ALIGNMENT) * TEFF_ALIGNMENT;
+    return gather_parts(teff_range(range.space, 0, part), to.data, from.data, positions, part,
+                        range.end - 1);
 }
 
 const teff_word_routines OF_KIND(teff_words_) = {reverse, gather, gather_few};

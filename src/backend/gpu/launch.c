@@ -112,7 +112,7 @@ static teff_status run_delivering(teff_gpu *gpu, const teff_job *job, teff_gpu_p
 static teff_status run_and_copy(teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
     plan->launch.result = plan->launch.scratch;
     TEFF_TRY(start(gpu, job, plan));
-    if (job->kernel->loop->pattern == TEFF_PATTERN_SCAN) {
+    if (job->kernel->loop->pattern == TEFF_PATTERN_SCAN && plan->blocks > 1) {
         plan->launch.final = true;
         TEFF_TRY(start(gpu, job, plan));
     }

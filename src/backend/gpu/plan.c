@@ -106,9 +106,8 @@ static int64_t wide_threads(const teff_job *job) {
     return max64(1, min64(min64(job->count, worthwhile), WIDE_BYTES / bytes));
 }
 
-/* One thread of a block joins its slots in turn, so there are few blocks of few slots. */
 static void plan_wide_scan(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
-    const int64_t threads = wide_threads(job), slots = min64(threads, (int64_t)2 * TEFF_WARP),
+    const int64_t threads = wide_threads(job), slots = min64(threads, TEFF_BLOCK),
                   blocks = min64(threads / slots, (int64_t)2 * gpu->processors);
     plan->launch.slots = (int32_t)slots;
     plan->blocks = (unsigned)blocks;
@@ -120,7 +119,6 @@ static void plan_wide_reduction(const teff_gpu *gpu, const teff_job *job, teff_g
     const int shared = teff_gpu_shared_slots(loop, job->length);
     const int64_t threads = wide_threads(job), slots = min64(threads, shared ? shared : TEFF_BLOCK);
     plan->launch.slots = (int32_t)slots;
-    plan->launch.shares_slots = shared > 0;
     plan->blocks = (unsigned)min64(threads / slots, plan->blocks);
     if (!shared) {
         plan->scratch_bytes = plan->blocks * (size_t)(slots + 1) * job->value_bytes;
