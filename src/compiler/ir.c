@@ -253,10 +253,18 @@ void keep_only_kernels(LLVMModuleRef module) {
     run_passes(module, "globaldce", nullptr);
 }
 
-void run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine) {
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(module, pipeline, machine, options);
+static void end_passes(LLVMPassBuilderOptionsRef options, LLVMErrorRef error) {
     if (error)
         on_fatal_error(LLVMGetErrorMessage(error));
     LLVMDisposePassBuilderOptions(options);
+}
+
+void run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    end_passes(options, LLVMRunPasses(module, pipeline, machine, options));
+}
+
+void run_passes_on(LLVMValueRef function, const char *pipeline, LLVMTargetMachineRef machine) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    end_passes(options, LLVMRunPassesOnFunction(function, pipeline, machine, options));
 }

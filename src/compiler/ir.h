@@ -73,3 +73,4 @@ void link_library(LLVMModuleRef into, const char *path);
 void keep_only_kernels(LLVMModuleRef module);
 
 void run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine);
+void run_passes_on(LLVMValueRef function, const char *pipeline, LLVMTargetMachineRef machine);

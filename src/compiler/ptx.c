@@ -122,7 +122,9 @@ static bytes generate(LLVMModuleRef module, const kernels *list, int architectur
         replace_instruction(calls.items[k], LLVMConstInt(LLVMTypeOf(calls.items[k]),
                                                          (unsigned)architecture, false));
     LLVMTargetMachineRef machine = machine_for(architecture);
+    note_unrolling_choices(module);
     run_passes(module, "default<O3>", machine);
+    unroll_over_local_arrays(module, machine);
     hoist_loads(module);
     share_addresses(module, machine);
     for (const kernel *k = list->items; k < list->items + list->count; k++)

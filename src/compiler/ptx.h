@@ -32,3 +32,8 @@ void order_variables(LLVMModuleRef module);
 
 /* Replaces what NVIDIA's assembler would mistranslate. Overwrites `ptx`. */
 bytes mend_ptx(char *ptx);
+
+/* Before the optimiser, notes the loops whose source says how to unroll them. The second leaves
+ * those alone. */
+void note_unrolling_choices(LLVMModuleRef module);
+void unroll_over_local_arrays(LLVMModuleRef module, LLVMTargetMachineRef machine);
