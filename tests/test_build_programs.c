@@ -67,6 +67,18 @@ TEST(a_conditional_maximum_vectorises_without_masked_stores) {
             *cc);
 }
 
+TEST(a_long_helper_is_inlined_as_in_a_plain_loop) {
+    put_file("helper.c",
+             "#define TEN(x) x x x x x x x x x x\n"
+             "static double helper(double x) { TEN(TEN(x = x * x / (x + 2);)) return x; }\n"
+             "TEFF_REDUCE(TEFF_EXTERN(f), (i, j), TEFF_SUM(double), s) { *s += helper(i + j); }");
+    for (const char *const *cc = compilers(); *cc; cc++)
+        succeeds(
+            "'%s' -O2 $(pkg-config --cflags teff) -include teff/teff.h -S helper.c; "
+            "sed -n '/^f_teff_run:/,/\\.size/p' helper.s >run; grep -q div run; ! grep helper run",
+            *cc);
+}
+
 static const struct {
     const char *source, *first_error;
 } misuses[] = {
@@ -194,9 +206,27 @@ TEST(gpu_atomics_and_results_move_whole_words) {
     assert_string_equal(fails("grep -P '\\tst\\.\\S*8 ' pair.so.sm_75.ptx"), "");
 }
 
+TEST(small_local_arrays_leave_memory_unless_their_loop_is_to_stay) {
+    need_teffcc();
+    put_file("arrays.c",
+             "#include <teff/teff.h>\n"
+             "TEFF_FOR(k, i, (double *, x)) {\n"
+             "    double f[19], sum = 0;\n"
+             "    BEFORE for (int q = 0; q < 19; q++) sum += f[q] = __builtin_exp(x[19 * i + q]);\n"
+             "    for (int q = 0; q < 19; q++) x[19 * i + q] = f[18 - q] / sum;\n"
+             "}\n"
+             "teff_status run(teff_range r, double *x) { return k(r, x); }\n");
+    const char *const build = "teffcc -O2 -shared -fPIC --teff-keep-ptx arrays.c -o arrays.so";
+    succeeds("%s -DBEFORE=; ! grep -q local_depot arrays.so.sm_75.ptx", build);
+    succeeds("%s '-DBEFORE=_Pragma(\"GCC unroll 1\")'; grep -q local_depot arrays.so.sm_75.ptx",
+             build);
+}
+
 TEST_MAIN(run_in_a_folder, a_program_builds_without_warnings_at_every_level,
           every_header_compiles_alone, loops_and_reductions_vectorise,
           a_conditional_maximum_vectorises_without_masked_stores,
-          the_first_error_says_what_to_write, padding_never_tells_keys_apart,
-          an_installation_works_after_it_is_moved, all_gpu_code_assembles,
-          gpu_code_has_nothing_that_assembles_wrongly, gpu_atomics_and_results_move_whole_words)
+          a_long_helper_is_inlined_as_in_a_plain_loop, the_first_error_says_what_to_write,
+          padding_never_tells_keys_apart, an_installation_works_after_it_is_moved,
+          all_gpu_code_assembles, gpu_code_has_nothing_that_assembles_wrongly,
+          gpu_atomics_and_results_move_whole_words,
+          small_local_arrays_leave_memory_unless_their_loop_is_to_stay)

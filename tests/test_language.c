@@ -101,6 +101,11 @@ typedef float four __attribute__((vector_size(16)));
     f(c23_declarations, constexpr int steps[] = {0b101, 1'000}; enum level : unsigned char { LOW = 200, HIGH }; auto const x = steps[k % 2] + HIGH; typeof_unqual(x) y = {}; const int *p = nullptr; if (k % 3) p = &x; y += p ? *p : -1; return y + sizeof(enum level)) \
     f(checked_arithmetic, int64_t product; short sum; const bool wrapped = ckd_mul(&product, (int64_t)mix(k) >> 4, k); return ckd_add(&sum, k * 400, 9) + 2 * wrapped + mix(product) + sum) \
     f(bit_precise_integers, unsigned _BitInt(5) few[2] = {k, 3}; _BitInt(100) many = -(_BitInt(100))mix(k) * 1000; few[k % 2] *= few[1]; return few[0] + 32 * few[1] + (uint64_t)(many / (k + 7)) + (uint64_t)(many >> 40)) \
+    f(unrolled_triangles, uint64_t a[7][7], h = 0; for (int r = 0; r < 7; r++) for (int c = 0; c < 7; c++) a[r][c] = mix(k + 7 * r + c); \
+      for (int p = 0; p < 7; p++) for (int r = p + 1; r < 7; r++) for (int c = 6; c >= p; c--) a[r][c] -= mix(a[r][p]) * a[p][c]; for (int r = 0; r < 7; r++) h = mix(h + a[r][r]); return h) \
+    f(unrolled_butterflies, uint64_t x[16], h = 0; for (int j = 0; j < 16; j++) x[j * 5 % 16] = mix(mix(k) + j); \
+      for (int m = 1; m < 16; m *= 2) for (int g = 0; g < 16; g += 2 * m) for (int j = g; j < g + m; j++) { const uint64_t t = mix(x[j + m]); x[j + m] = x[j] - t; x[j] += t; } \
+      for (int j = 0; j < 16 && x[j] % 11; j++) h = mix(h + x[j]); return h) \
     f(vector_types, four a = {1, 2, 3, k}, b = a * a + 2; return BITS(b[k % 4])) \
     f(memory_functions, char a[40] = "0123456789abcdefghijklmnopqrstuvwxyz", b[40]; memset(b, k, sizeof b); memcpy(b + 1, a, k % 30); memmove(a + k % 5, a + 2, 20); \
       return digest(a, 40) + digest(b, 40) + sign(memcmp(a, b + 1, k % 9)) + OFFSET(memchr(a, 'a' + k % 30, 40), a) + OFFSET(memrchr(a, '3', k % 40), a) + OFFSET(memccpy(b, a, '7', k % 12), b)) \

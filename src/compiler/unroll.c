@@ -5,14 +5,13 @@
 #include "compiler/ptx.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
     MOST_BYTES = 512, /* half of a thread's registers */
     MOST_TURNS = 128,
     MOST_STEPS = 256, /* of arithmetic, from an array back to the counters */
-    ROUNDS = 3        /* unrolling one loop can reveal the bounds of another */
+    ROUNDS = 4        /* unrolling one loop can reveal the bounds of another */
 };
 
 #define UNROLL "llvm.loop.unroll."
@@ -83,9 +82,9 @@ void note_unrolling_choices(LLVMModuleRef module) {
 }
 
 static bool is_step_from(LLVMValueRef value, LLVMValueRef counter) {
-    while (value != counter && (is_operation(value, LLVMAdd) || is_operation(value, LLVMOr) ||
-                                LLVMIsAGetElementPtrInst(value)))
-        value = LLVMGetOperand(value, 0);
+    while (value != counter && (LLVMIsABinaryOperator(value) || LLVMIsAGetElementPtrInst(value)))
+        value = LLVMGetOperand(value, LLVMGetNumOperands(value) > 1 &&
+                                          LLVMGetOperand(value, 1) == counter);
     return value == counter;
 }
 
@@ -97,19 +96,40 @@ static LLVMValueRef latch_of(LLVMValueRef value) {
     return nullptr;
 }
 
-/* Whether the loop compares a counter with a small constant, or with another loop's counter. */
-static bool looks_short(LLVMValueRef counter, const values *tests) {
-    for (size_t k = 0; k < tests->count; k++) {
-        LLVMValueRef bound = LLVMGetOperand(tests->items[k], 1);
-        if (!latch_of(bound) && !(is_small_constant(bound) &&
-                                  llabs(LLVMConstIntGetSExtValue(bound) / 2) <= MOST_TURNS / 2))
-            continue;
-        for (LLVMValueRef own = LLVMGetFirstInstruction(LLVMGetInstructionParent(counter));
-             LLVMIsAPHINode(own); own = LLVMGetNextInstruction(own))
-            if (is_step_from(LLVMGetOperand(tests->items[k], 0), own))
-                return true;
+static bool is_few(LLVMValueRef value) {
+    return is_small_constant(value) && LLVMConstIntGetSExtValue(value) >= -MOST_TURNS &&
+           LLVMConstIntGetSExtValue(value) <= MOST_TURNS;
+}
+
+/* Whether it starts from a constant and takes constant steps. */
+static bool is_fixed(LLVMValueRef counter) {
+    for (unsigned k = 0; k < LLVMCountIncoming(counter); k++) {
+        LLVMValueRef value = LLVMGetIncomingValue(counter, k);
+        while (LLVMIsABinaryOperator(value) && LLVMIsAConstant(LLVMGetOperand(value, 1)))
+            value = LLVMGetOperand(value, 0);
+        if (value != counter && !is_few(value))
+            return false;
     }
-    return false;
+    return true;
+}
+
+/* What decides a loop's length, going by the tests on any of its counters. */
+typedef enum length { UNKNOWN, OUTER_COUNTERS, CONSTANTS } length;
+
+static length length_of(LLVMValueRef counter, const values *tests) {
+    length best = UNKNOWN;
+    for (LLVMValueRef own = LLVMGetFirstInstruction(LLVMGetInstructionParent(counter));
+         LLVMIsAPHINode(own); own = LLVMGetNextInstruction(own))
+        for (LLVMValueRef *test = tests->items; test < tests->items + tests->count; test++) {
+            if (!is_step_from(LLVMGetOperand(*test, 0), own))
+                continue;
+            LLVMValueRef bound = LLVMGetOperand(*test, 1);
+            if (is_few(bound) && is_fixed(own))
+                return CONSTANTS;
+            if (is_few(bound) || LLVMIsAInstruction(bound))
+                best = OUTER_COUNTERS;
+        }
+    return best;
 }
 
 /* Lists the addresses that are made from the array. Returns false if one gets out of sight. */
@@ -146,7 +166,7 @@ static bool find_origins(values *found, const values *tests) {
         if (!LLVMIsAInstruction(value) || LLVMIsAAllocaInst(value) || found->count > most ||
             (LLVMIsACallInst(value) && !LLVMGetNumArgOperands(value)) ||
             (latch_of(value) &&
-             (has_property(latch_of(value), CHOSEN) || !looks_short(value, tests))))
+             (has_property(latch_of(value), CHOSEN) || length_of(value, tests) == UNKNOWN)))
             return false;
         for (int o = 0; o < LLVMGetNumOperands(value); o++)
             if (!contains(found, LLVMGetOperand(value, (unsigned)o)) &&
@@ -156,17 +176,24 @@ static bool find_origins(values *found, const values *tests) {
     return true;
 }
 
-/* Returns whether it marked any. */
-static bool mark_loops(LLVMValueRef function, LLVMTargetDataRef layout) {
+/* Of a local variable, and 0 for another instruction. */
+static uint64_t bytes_of(LLVMValueRef i) {
+    LLVMModuleRef module =
+        LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInstructionParent(i)));
+    return LLVMIsAAllocaInst(i)
+               ? LLVMABISizeOfType(LLVMGetModuleDataLayout(module), LLVMGetAllocatedType(i))
+               : 0;
+}
+
+/* A loop whose length depends on another's counter has to wait until that one is unrolled. */
+static values latches_to_unroll(LLVMValueRef function) {
     const values instructions = instructions_of(function);
-    values tests = {};
+    values tests = {}, latches = {};
     for (size_t k = 0; k < instructions.count; k++)
         if (LLVMIsABranchInst(instructions.items[k]) && comparison_of(instructions.items[k]))
             APPEND(&tests, comparison_of(instructions.items[k]));
-    bool marked = false;
     for (LLVMValueRef *i = instructions.items; i < instructions.items + instructions.count; i++) {
-        if (!LLVMIsAAllocaInst(*i) ||
-            LLVMABISizeOfType(layout, LLVMGetAllocatedType(*i)) > MOST_BYTES)
+        if (!LLVMIsAAllocaInst(*i) || bytes_of(*i) > MOST_BYTES)
             continue;
         values found = {};
         APPEND(&found, *i);
@@ -174,22 +201,48 @@ static bool mark_loops(LLVMValueRef function, LLVMTargetDataRef layout) {
             continue;
         for (size_t k = 0; k < found.count; k++) {
             LLVMValueRef latch = latch_of(found.items[k]);
-            if (latch)
-                LLVMSetMetadata(latch, loop_kind(), list_with(latch, UNROLL "enable", UNROLL));
-            marked |= latch != nullptr;
+            if (latch && length_of(found.items[k], &tests) == CONSTANTS)
+                APPEND(&latches, latch);
         }
     }
-    return marked;
+    return latches;
 }
 
-void unroll_over_local_arrays(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+static uint64_t local_bytes(LLVMValueRef function) {
+    const values instructions = instructions_of(function);
+    uint64_t total = 0;
+    for (size_t k = 0; k < instructions.count; k++)
+        total += bytes_of(instructions.items[k]);
+    return total;
+}
+
+static void unroll(LLVMValueRef function, LLVMTargetMachineRef machine) {
 #define TIDY "instcombine<no-verify-fixpoint>,simplifycfg,"
+    for (int round = 0; round < ROUNDS; round++) {
+        const values latches = latches_to_unroll(function);
+        if (!latches.count)
+            return;
+        for (LLVMValueRef *l = latches.items; l < latches.items + latches.count; l++)
+            LLVMSetMetadata(*l, loop_kind(), list_with(*l, UNROLL "enable", UNROLL));
+        run_passes_on(function,
+                      "loop(loop-unroll-full)," TIDY "sroa<modify-cfg>," TIDY "gvn," TIDY "adce",
+                      machine);
+    }
+}
+
+/* It is tried on a copy first, so that no function grows for nothing. */
+void unroll_over_local_arrays(LLVMModuleRef module, LLVMTargetMachineRef machine) {
     const values functions = functions_of(module);
-    for (LLVMValueRef *f = functions.items; f < functions.items + functions.count; f++)
-        for (int round = 0; round < ROUNDS && mark_loops(*f, LLVMGetModuleDataLayout(module));
-             round++)
-            run_passes_on(*f,
-                          "loop(loop-unroll-full)," TIDY "sroa<modify-cfg>," TIDY
-                          "gvn," TIDY "adce",
-                          machine);
+    LLVMModuleRef trial = nullptr;
+    for (size_t k = 0; k < functions.count; k++) {
+        if (!latches_to_unroll(functions.items[k]).count)
+            continue;
+        trial = trial ? trial : LLVMCloneModule(module);
+        LLVMValueRef copy = LLVMGetNamedFunction(trial, name_of(functions.items[k]));
+        unroll(copy, machine);
+        if (local_bytes(copy) < local_bytes(functions.items[k]))
+            unroll(functions.items[k], machine);
+    }
+    if (trial)
+        LLVMDisposeModule(trial);
 }

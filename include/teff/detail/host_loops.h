@@ -7,10 +7,12 @@
 /* A larger value is accumulated where it is stored, not in a local copy. */
 enum { TEFF_HOST_LOCAL_BYTES = 256 };
 
-/* `rest` takes the iterations that do not fill the lanes, or all if one accumulator will do. */
-#define TEFF_DECLARE_LANES(lanes, rest, V)                                                     \
-    __typeof__(__builtin_choose_expr(sizeof(V) <= TEFF_HOST_LOCAL_BYTES, *(V *)0,              \
-                                     (char)0)) lanes[TEFF_HOST_LANES(sizeof(V), _Alignof(V))], \
+/* `rest` takes the iterations that do not fill the lanes, or all if one accumulator will do. Lanes
+ * may stay in memory, where a vector that straddled two pages would be slow to load again. */
+#define TEFF_DECLARE_LANES(lanes, rest, V)                                                    \
+    __typeof__(__builtin_choose_expr(sizeof(V) <= TEFF_HOST_LOCAL_BYTES, *(V *)0,             \
+                                     (char)0)) lanes[TEFF_HOST_LANES(sizeof(V), _Alignof(V))] \
+        __attribute__((aligned(_Alignof(V) > 32 ? _Alignof(V) : 32))),                        \
         rest[1]
 
 TEFF_INLINE bool teff_host_in_place(const teff_reducer *reducer) {

@@ -16,7 +16,7 @@ typedef struct teff_vector_loop {
 } teff_vector_loop;
 
 typedef union teff_vector_lanes {
-    float floats[TEFF_WORD_LANES(sizeof(float))];
+    _Alignas(32) float floats[TEFF_WORD_LANES(sizeof(float))];
     double doubles[TEFF_WORD_LANES(sizeof(double))];
 } teff_vector_lanes;
 

@@ -16,6 +16,15 @@
 #define TEFF_HOST_RUNNER TEFF_CALLER
 #endif
 
+/* clang inlines a large function that is called only once, as a body's helpers often are. So it
+ * must not copy the body into the skeleton's loops before it has seen to those. It cannot inline a
+ * function that calls this one, until it has optimised that function and the call is gone. */
+#if defined(__clang__) && !defined(TEFF_DEVICE_PASS)
+static inline __attribute__((returns_twice, unused)) void teff_inline_helpers_first(void) {}
+#else
+TEFF_INLINE void teff_inline_helpers_first(void) {}
+#endif
+
 #define TEFF_FIELD_(c, x) TEFF_FIELD_OF_ x
 #define TEFF_FIELD_OF_(T, name) TEFF_VALUE_TYPE_OF(*(__typeof__(T) *)0) name;
 #define TEFF_PARAMETER_(c, x) TEFF_PARAMETER_OF_ x
@@ -86,6 +95,7 @@
     TEFF_CALLEE void name##_teff_step(const void *teff_given, const int64_t *teff_index,           \
                                       void *teff_value TEFF_UNUSED, bool teff_final TEFF_UNUSED) { \
         const name##_teff_args *teff_args TEFF_UNUSED = (const name##_teff_args *)teff_given;      \
+        teff_inline_helpers_first();                                                               \
         name##_teff_body(TEFF_PP_OPEN index_arguments TEFF_PP_OPEN value_arguments                 \
                          TEFF_PP_EACH(TEFF_LOAD_, __VA_ARGS__));                                   \
     }                                                                                              \
