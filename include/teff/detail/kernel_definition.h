@@ -18,11 +18,17 @@
 
 /* clang inlines a large function that is called only once, as a body's helpers often are. So it
  * must not copy the body into the skeleton's loops before it has seen to those. It cannot inline a
- * function that calls this one, until it has optimised that function and the call is gone. */
+ * function that calls this one, until it has optimised that function and the call is gone. By
+ * then a body with a scatter view would be too large to be copied for each strategy. */
 #if defined(__clang__) && !defined(TEFF_DEVICE_PASS)
 static inline __attribute__((returns_twice, unused)) void teff_inline_helpers_first(void) {}
+#define TEFF_MAY_SCATTER_(c, x) \
+    | TEFF_IS_SCATTER_SIZE_(sizeof(__typeof__(teff_args->TEFF_PP_SECOND x)))
+#define TEFF_HELPERS_FIRST_(...)                                                   \
+    __builtin_choose_expr(0 TEFF_PP_EACH(TEFF_MAY_SCATTER_, __VA_ARGS__), (void)0, \
+                          teff_inline_helpers_first())
 #else
-TEFF_INLINE void teff_inline_helpers_first(void) {}
+#define TEFF_HELPERS_FIRST_(...) (void)0
 #endif
 
 #define TEFF_FIELD_(c, x) TEFF_FIELD_OF_ x
@@ -95,7 +101,7 @@ TEFF_INLINE void teff_inline_helpers_first(void) {}
     TEFF_CALLEE void name##_teff_step(const void *teff_given, const int64_t *teff_index,           \
                                       void *teff_value TEFF_UNUSED, bool teff_final TEFF_UNUSED) { \
         const name##_teff_args *teff_args TEFF_UNUSED = (const name##_teff_args *)teff_given;      \
-        teff_inline_helpers_first();                                                               \
+        TEFF_HELPERS_FIRST_(__VA_ARGS__);                                                           \
         name##_teff_body(TEFF_PP_OPEN index_arguments TEFF_PP_OPEN value_arguments                 \
                          TEFF_PP_EACH(TEFF_LOAD_, __VA_ARGS__));                                   \
     }                                                                                              \

@@ -36,6 +36,10 @@ TEFF_INLINE bool teff_scatter_is_direct(ptrdiff_t distance, const teff_dimension
     return !((distance & TEFF_SCATTER_SHARED) | (rank ? dim[rank - 1].stride ^ 1 : 0));
 }
 
+#define TEFF_IS_SCATTER_SIZE_(bytes)           \
+    (((bytes) >= TEFF_SCATTER_DIMENSIONS_AT) & \
+     ((bytes) % sizeof(teff_dimension) == TEFF_SCATTER_DIMENSIONS_AT % sizeof(teff_dimension)))
+
 /* TEFF_WITH_SCATTERS_ runs a kernel's loop; `...` is the type of `teff_args` and then its (type,
  * name) pairs. Asking about each scatter view first lets the compiler reuse the answer in the loop,
  * also where an update is conditional. */
@@ -46,8 +50,7 @@ TEFF_INLINE bool teff_scatter_is_direct(ptrdiff_t distance, const teff_dimension
 #define TEFF_SCATTER_MARK_
 
 TEFF_INLINE void teff_scatter_ask(const void *argument, size_t bytes) {
-    if (bytes < TEFF_SCATTER_DIMENSIONS_AT ||
-        (bytes - TEFF_SCATTER_DIMENSIONS_AT) % sizeof(teff_dimension))
+    if (!TEFF_IS_SCATTER_SIZE_(bytes))
         return;
     teff_scatter_head head;
     __builtin_memcpy(&head, argument, sizeof head);
