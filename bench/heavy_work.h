@@ -7,10 +7,11 @@ enum { DIRECTIONS = 19, UNKNOWNS = 24 };
 
 /* A component of one of the D3Q19 lattice's velocities: at rest, 6 to faces, and 12 to edges. */
 PORTABLE int lattice_step(int q, int axis) {
-    if (q < 7)
-        return q && (q - 1) / 2 == axis ? q % 2 * 2 - 1 : 0;
-    const int still = (q - 7) / 4, bit = axis == (still + 1) % 3 ? 1 : 2;
-    return axis == still ? 0 : (q - 7) & bit ? 1 : -1;
+    static const int steps[3][DIRECTIONS] = {
+        {0, 1, -1, 0, 0, 0, 0, 1, -1, 1, -1, 1, -1, 1, -1, 0, 0, 0, 0},
+        {0, 0, 0, 1, -1, 0, 0, 1, -1, -1, 1, 0, 0, 0, 0, 1, -1, 1, -1},
+        {0, 0, 0, 0, 0, 1, -1, 0, 0, 0, 0, 1, -1, -1, 1, 1, -1, -1, 1}};
+    return steps[axis][q];
 }
 
 PORTABLE double lattice_weight(int q) { return q == 0 ? 1.0 / 3 : q < 7 ? 1.0 / 18 : 1.0 / 36; }
