@@ -42,6 +42,20 @@ TEFF_SCAN(count_up, i, TEFF_SUM(int64_t), count, final, (int *, wrong)) {
     ++*count;
 }
 
+TEFF_FOR(sample_in_loop, i, (int64_t, last), (uint64_t *, sampled)) {
+    for (int k = 0; k < (i % (1 << 30) == 0) + (i == last); k++)
+        __atomic_fetch_add(sampled, (uint64_t)i, __ATOMIC_RELAXED);
+}
+
+TEST(a_range_can_have_more_iterations_than_a_gpus_grid) {
+    if (on_host() || is_slow())
+        skip();
+    const int64_t n = ((int64_t)1 << 39) + 1000;
+    uint64_t *sampled = zeroed(sizeof *sampled);
+    sample_in_loop(teff_range(space, 0, n), n - 1, sampled);
+    assert_int_equal(READ(sampled), (uint64_t)(n - 1) + ((uint64_t)512 * 513 / 2 << 30));
+}
+
 TEST(ranges_past_32_bits) {
     skip_if_sanitized();
     if (is_slow())
@@ -138,5 +152,6 @@ TEST(host_only_kernels_are_refused_elsewhere) {
 }
 
 TEST_MAIN(run_on_each_space, each_index_runs_once, any_chunk_size_keeps_the_indices,
-          ranges_past_32_bits, bad_ranges_are_refused, thirty_two_arguments,
-          awkward_types_and_names, launches_run_in_order, host_only_kernels_are_refused_elsewhere)
+          ranges_past_32_bits, a_range_can_have_more_iterations_than_a_gpus_grid,
+          bad_ranges_are_refused, thirty_two_arguments, awkward_types_and_names,
+          launches_run_in_order, host_only_kernels_are_refused_elsewhere)

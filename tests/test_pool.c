@@ -46,7 +46,7 @@ TEST(bits_do_not_depend_on_the_thread_count) {
             harmonic(teff_range(teff_get_space("serial"), 0, lengths[k]), &serial);
             harmonic(teff_range(threads, 0, lengths[k]), &got.sum);
             running_harmonic(teff_range(threads, 0, lengths[k]), &got.total, &got.digest);
-            harmonic_bins(teff_range(threads, 0, lengths[k], .chunk = 300 * c), got.bins, BINS);
+            harmonic_bins(teff_range(threads, 0, lengths[k], .chunk = 300L * c), got.bins, BINS);
             for (int bin = 0; bin < BINS; bin++)
                 of_bins += got.bins[bin];
             assert_true(of_bins > serial - 1e-9 && of_bins < serial + 1e-9);

@@ -199,7 +199,8 @@ void audit(LLVMModuleRef module, kernels *list) {
         a.kernel = k;
         const frame top = {nullptr, k->entry, nullptr};
         const summary *const s = walk_symbol(&a, &top, k->entry);
-        k->traits = s->traits | (s->weight >= HEAVY_WEIGHT ? TEFF_TRAIT_HEAVY : 0);
+        k->traits = s->traits | (s->weight >= HEAVY_WEIGHT ? TEFF_TRAIT_HEAVY : 0) |
+                    (*k->scatters ? TEFF_TRAIT_SCATTERS : 0);
         k->scatter_updates = s->updates < INT16_MAX ? (int)s->updates : INT16_MAX;
         if (parameter_bytes(k->entry, 1) > TEFF_GPU_ARGUMENT_BYTES)
             report(&a, &top,

@@ -9,7 +9,8 @@ TEFF_INLINE void step_at(const teff_loop *loop, const teff_gpu_launch *launch, c
 }
 
 TEFF_INLINE void iterate_range(const teff_loop *loop, const teff_gpu_launch *launch,
-                               const void *args, bool unroll, uint32_t thread, void *value) {
+                               const void *args, unsigned traits, uint32_t thread, void *value) {
+    const bool unroll = teff_gpu_unrolls(loop, traits);
     const uint64_t count = (uint64_t)launch->count,
                    span = unroll ? TEFF_UNROLL * TEFF_BLOCK : (uint32_t)teff_gpu_threads();
     const uint64_t stride = (uint32_t)teff_gpu_blocks() * span;
@@ -23,8 +24,11 @@ TEFF_INLINE void iterate_range(const teff_loop *loop, const teff_gpu_launch *lau
         }
     }
     ROLLED
-    for (; offset < count; offset += unroll ? TEFF_BLOCK : stride)
+    for (; offset < count; offset += unroll ? TEFF_BLOCK : stride) {
         step_at(loop, launch, args, offset, value);
+        if (teff_gpu_runs_once(loop, traits))
+            return;
+    }
 }
 
 /* `position` runs from the fastest dimension to the slowest. */
@@ -107,7 +111,7 @@ TEFF_DEVICE_INLINE void teff_gpu_iterate(const teff_loop *loop, const teff_gpu_l
     if (loop->teams)
         teff_gpu_iterate_teams(loop, launch, args, value);
     else if (loop->rank == 1)
-        iterate_range(loop, launch, args, teff_gpu_unrolls(loop, traits), (uint32_t)thread, value);
+        iterate_range(loop, launch, args, traits, (uint32_t)thread, value);
     else if (launch->column_major)
         iterate_box(loop, launch, args, true, teff_gpu_unrolls(loop, traits), (uint32_t)thread,
                     value);

@@ -54,7 +54,8 @@ enum {
         8,                 /* picks a part of its accumulator at run time, which registers cannot */
     TEFF_TRAIT_LANES = 16, /* has vector loops */
     TEFF_TRAIT_LEAN = 32,  /* calls teff_keep_lean */
-    TEFF_TRAIT_LOOPS = 64  /* has loops of its own, or searches */
+    TEFF_TRAIT_LOOPS = 64, /* has loops of its own, or searches */
+    TEFF_TRAIT_SCATTERS = 128 /* has scatter views among its arguments */
 };
 
 /* teffcc replaces each call with the calling entry's traits. */

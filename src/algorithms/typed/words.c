@@ -69,7 +69,7 @@ static teff_status gather(teff_range range, teff_records to, teff_records from,
         return gather_records(range, to, from, positions);
     if (range.space->backend->is_host || range.end < MANY_WORDS)
         return gather_words(range, to.data, from.data, positions);
-    const int64_t part = divide_up(range.end, PARTS * TEFF_ALIGNMENT) * TEFF_ALIGNMENT;
+    const int64_t part = divide_up(range.end, (int64_t)PARTS * TEFF_ALIGNMENT) * TEFF_ALIGNMENT;
     return gather_parts(teff_range(range.space, 0, part), to.data, from.data, positions, part,
                         range.end - 1);
 }

@@ -69,6 +69,20 @@ static teff_status start(teff_gpu *gpu, const teff_job *job, const teff_gpu_plan
     return TEFF_OK;
 }
 
+/* Threads that have one iteration each can be too many for one launch. */
+static teff_status start_for(teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
+    const bool runs_once = teff_gpu_runs_once(job->kernel->loop, job->kernel->entry->traits);
+    for (;;) {
+        TEFF_TRY(start(gpu, job, plan));
+        const int64_t done = (int64_t)plan->blocks * plan->threads;
+        if (!runs_once || done >= plan->launch.count)
+            return TEFF_OK;
+        plan->launch.begin += done;
+        plan->launch.count -= done;
+        plan->blocks = (unsigned)min64(plan->blocks, divide_up(plan->launch.count, plan->threads));
+    }
+}
+
 /* Reads the result as soon as it lands, which is microseconds before the driver knows that the
  * kernel has ended. A kernel that is long, or has faulted, is left to the driver. */
 static teff_status await_mailbox(teff_gpu *gpu, const teff_job *job) {
@@ -180,7 +194,7 @@ teff_status teff_gpu_launch_job(teff_gpu *gpu, const teff_job *job) {
         plan.launch.teams.large = large->start;
     }
     const teff_status status = kernel->loop->pattern == TEFF_PATTERN_FOR
-                                   ? start(gpu, job, &plan)
+                                   ? start_for(gpu, job, &plan)
                                    : run_with_values(gpu, job, &plan);
     trim(gpu, large);
     return status;

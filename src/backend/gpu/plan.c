@@ -14,6 +14,7 @@ enum {
     MARCH = 16,       /* elements of a tile for each thread */
     STENCIL_MARCH =
         8, /* a deeper tile's last planes leave the L2 cache before the next reads them */
+    CROWDED_BLOCKS = 4,     /* on a multiprocessor */
     CACHED_WAVES = 8,       /* of blocks; a longer range cannot have its data in the L2 cache */
     WIDE_BYTES = 256 << 20, /* the slots of wide values stay within this, if one fits */
     WIDE_BYTES_PER_ITERATION = 16
@@ -159,6 +160,10 @@ teff_status teff_gpu_make_plan(const teff_gpu *gpu, const teff_job *job, teff_gp
         return teff_gpu_plan_teams(gpu, job, plan);
     if (loop->pattern == TEFF_PATTERN_SCAN && !wide)
         return plan_scan(gpu, job, plan);
+    /* With many registers for each thread, smaller blocks leave fewer of them unused. */
+    if (teff_gpu_runs_once(loop, entry->traits) &&
+        fit.resident_blocks <= CROWDED_BLOCKS * gpu->processors)
+        plan->threads /= 2;
     /* Smaller blocks let a short loop of slow iterations reach every multiprocessor. */
     while (loop->pattern == TEFF_PATTERN_FOR && loop->rank == 1 && plan->threads > TEFF_WARP &&
            job->count < (int64_t)plan->threads * gpu->processors)

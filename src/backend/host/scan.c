@@ -44,7 +44,7 @@ static int64_t scan_alone(const sweep *whole, char *prefix) {
 teff_status teff_host_scan_in_windows(const launch *l, const sweep *s, int64_t window) {
     const teff_job *const job = l->job;
     scan_round r = {*s, *s};
-    char *const prefixes = r.finish.values = value_of(s, window);
+    char *const prefixes = r.finish.values = s->values + (size_t)window * s->stride;
     r.finish.resume = true;
     r.finish.count = 0;
     job->kernel->combine(TEFF_COMBINE_INIT, prefixes, nullptr, 1);
