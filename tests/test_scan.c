@@ -115,8 +115,8 @@ TEST(final_runs_once_for_each_index) {
     }
 AFFINE(two_bytes, uint8_t, 1, 4000000)
 AFFINE(twelve_bytes, uint32_t, 2, 4000000)
-AFFINE(largest_in_registers, uint64_t, 15, 500000)
-AFFINE(smallest_in_memory, uint32_t, 32, 500000)
+AFFINE(largest_in_registers, uint64_t, 2, 500000)
+AFFINE(smallest_in_memory, uint32_t, 6, 500000)
 AFFINE(eight_kilobytes, uint64_t, 1000, 10000)
 
 TEFF_SCAN(harmonic, i, TEFF_SUM(double), sum, final, (double *, out)) {

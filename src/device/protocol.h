@@ -14,8 +14,9 @@ enum {
     TEFF_SCAN_BATCH = 5 /* the same in a scan, where fewer take no less time */
 };
 
-TEFF_INLINE bool teff_gpu_is_wide(const teff_reducer *reducer) {
-    return TEFF_GPU_IS_WIDE(reducer->size, reducer->align, reducer->is_array);
+TEFF_INLINE bool teff_gpu_is_wide(const teff_loop *loop) {
+    const teff_reducer *const r = &loop->reducer;
+    return TEFF_GPU_LOOP_IS_WIDE(loop->pattern, r->size, r->align, r->is_array);
 }
 
 /* A value that is not wide moves between threads as a cell of this many 32-bit words. */
@@ -83,7 +84,7 @@ enum { TEFF_SHARED_HEADER = 16, TEFF_SHARED_CELLS = TEFF_WARPS + 2 };
 TEFF_INLINE size_t teff_gpu_shared_bytes(const teff_loop *loop, unsigned traits, int scan_items) {
     if (loop->pattern == TEFF_PATTERN_FOR)
         return 0;
-    if (teff_gpu_is_wide(&loop->reducer))
+    if (teff_gpu_is_wide(loop))
         return TEFF_SHARED_HEADER;
     const size_t cells = TEFF_SHARED_CELLS + (size_t)scan_items * TEFF_BLOCK;
     return TEFF_SHARED_HEADER + cells * (size_t)teff_gpu_words(&loop->reducer) * 4 +
@@ -117,8 +118,7 @@ TEFF_INLINE size_t teff_gpu_team_shared_bytes(int threads) {
 TEFF_INLINE bool teff_gpu_unrolls(const teff_loop *loop, unsigned traits) {
     const bool only_loads = loop->pattern == TEFF_PATTERN_REDUCE && !(traits & TEFF_TRAIT_WRITES);
     /* One that adds to every element of a wide value has loads enough in one iteration. */
-    const bool suits_value =
-        !teff_gpu_is_wide(&loop->reducer) || (only_loads && traits & TEFF_TRAIT_INDEXES);
+    const bool suits_value = !teff_gpu_is_wide(loop) || (only_loads && traits & TEFF_TRAIT_INDEXES);
     return (only_loads || loop->pattern == TEFF_PATTERN_SCAN) && !(traits & TEFF_TRAIT_HEAVY) &&
            suits_value;
 }

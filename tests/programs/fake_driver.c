@@ -81,7 +81,7 @@ CUresult cuMemFree(CUdeviceptr block) FREES
 CUresult cuMemFreeHost(void *block) FREES
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t bytes, CUstream s) DOES((void)0)
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream s) DOES((void)0)
-CUresult cuPointerGetAttribute(void *value, CUpointer_attribute which, CUdeviceptr p) ALWAYS((void)0)
+CUresult cuPointerGetAttributes(unsigned n, CUpointer_attribute *which, void **values, CUdeviceptr p) ALWAYS(*(unsigned *)*values = CU_MEMORYTYPE_DEVICE)
 CUresult cuGraphCreate(CUgraph *graph, unsigned flags) OPENS(graph)
 CUresult cuGraphDestroy(CUgraph g) CLOSES
 CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph g, const CUgraphNode *after, size_t n, const CUDA_KERNEL_NODE_PARAMS *p) DOES((void)0)

@@ -72,6 +72,12 @@ enum { TEFF_CELL_BYTES = 128 };
 #define TEFF_GPU_IS_WIDE(size, align, is_array) \
     ((is_array) || (size) > TEFF_CELL_BYTES || (align) > 16)
 
+/* A one-pass scan of larger values has tiles too short to pay for their look-back. */
+enum { TEFF_SCAN_CELL_BYTES = 24 };
+#define TEFF_GPU_LOOP_IS_WIDE(pattern, size, align, is_array) \
+    (TEFF_GPU_IS_WIDE(size, align, is_array) ||               \
+     ((pattern) == TEFF_PATTERN_SCAN && (size) > TEFF_SCAN_CELL_BYTES))
+
 /* Chosen by the front end, so that teffcc never inlines a skeleton only to discard it. */
 #define TEFF_GPU_SKELETON(pattern, wide)                                                          \
     __builtin_choose_expr(                                                                        \

@@ -78,8 +78,8 @@ static inline __attribute__((returns_twice, unused)) void teff_inline_helpers_fi
 #define TEFF_ENTRY_1(name, words, skeleton)
 #define TEFF_ENTRY_ADDRESS_1(name) NULL
 #endif
-#define TEFF_IS_WIDE_(V, init, join, op, exact, array) \
-    TEFF_GPU_IS_WIDE(sizeof(V), _Alignof(V), array)
+#define TEFF_SHAPE_(V, init, join, op, exact, array) sizeof(V), _Alignof(V), array
+#define TEFF_IS_WIDE_(...) TEFF_GPU_LOOP_IS_WIDE(__VA_ARGS__)
 #define TEFF_ENTRY_0(name, words, skeleton)
 #define TEFF_ENTRY_ADDRESS_0(name) NULL
 
@@ -126,7 +126,7 @@ static inline __attribute__((returns_twice, unused)) void teff_inline_helpers_fi
         teff_host_combine(&name##_teff_loop, teff_how, teff_into, teff_next, teff_count);          \
     }                                                                                              \
     TEFF_ENTRY_##gpu(name, TEFF_GPU_LAUNCH_WORDS(rank, teams),                                     \
-                     TEFF_GPU_SKELETON(pattern, TEFF_IS_WIDE_ reducer))                            \
+                     TEFF_GPU_SKELETON(pattern, TEFF_IS_WIDE_(pattern, TEFF_SHAPE_ reducer)))                            \
                                                                                                    \
     linkage teff_status name(policy teff_over TEFF_PP_OPEN result_parameters                       \
                              TEFF_PP_EACH(TEFF_PARAMETER_, __VA_ARGS__));                          \

@@ -294,10 +294,12 @@ static teff_status allocate(teff_gpu *gpu, teff_allocation *a, bool zero) {
     return status;
 }
 
+/* The call for a single attribute fails on such memory, which compute-sanitizer reports. */
 static bool is_pageable(const void *pointer) {
-    CUmemorytype type;
-    return teff_cu.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-                                         address_of(pointer)) != CUDA_SUCCESS;
+    CUpointer_attribute which = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = 0;
+    teff_cu.cuPointerGetAttributes(1, &which, (void *[]){&type}, address_of(pointer));
+    return !type;
 }
 
 static CUresult capture_copy(const teff_cuda *cuda, void *to, const void *from, size_t bytes) {

@@ -14,7 +14,7 @@
     f(cuModuleGetGlobal) f(cuOccupancyMaxActiveBlocksPerMultiprocessor) f(cuLaunchKernelEx)         \
     f(cuMemPoolCreate) f(cuMemPoolDestroy) f(cuMemPoolSetAttribute) f(cuMemAllocFromPoolAsync)    \
     f(cuMemFreeAsync) f(cuMemAllocManaged) f(cuMemFree) f(cuMemHostAlloc) f(cuMemFreeHost)        \
-    f(cuMemsetD8Async) f(cuMemcpyAsync) f(cuPointerGetAttribute) f(cuFuncGetAttribute)            \
+    f(cuMemsetD8Async) f(cuMemcpyAsync) f(cuPointerGetAttributes) f(cuFuncGetAttribute)           \
     f(cuFuncSetAttribute) f(cuEventCreate) f(cuEventRecord) f(cuEventDestroy)                     \
     f(cuStreamWaitEvent) f(cuGraphCreate) f(cuGraphDestroy) f(cuGraphAddKernelNode)               \
     f(cuGraphAddMemcpyNode) f(cuGraphAddEmptyNode) f(cuGraphInstantiateWithFlags)                 \

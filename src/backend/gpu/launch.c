@@ -137,8 +137,7 @@ static teff_status run_and_copy(teff_gpu *gpu, const teff_job *job, teff_gpu_pla
 
 static teff_status run_with_values(teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
     const teff_loop *const loop = job->kernel->loop;
-    const bool wide = teff_gpu_is_wide(&loop->reducer),
-               tagged = loop->pattern == TEFF_PATTERN_SCAN && !wide;
+    const bool wide = teff_gpu_is_wide(loop), tagged = loop->pattern == TEFF_PATTERN_SCAN && !wide;
     if (job->result && job->result_in_space && gpu->driver->is_unreachable(gpu, job->result))
         return teff_fail(
             TEFF_ERROR_ARGUMENT,

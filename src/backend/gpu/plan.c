@@ -148,7 +148,7 @@ teff_status teff_gpu_make_plan(const teff_gpu *gpu, const teff_job *job, teff_gp
                                teff_gpu_plan *plan) {
     const teff_loop *const loop = job->kernel->loop;
     const teff_entry *const entry = job->kernel->entry;
-    const bool wide = teff_gpu_is_wide(&loop->reducer);
+    const bool wide = teff_gpu_is_wide(loop);
     *plan = (teff_gpu_plan){.fit = fit,
                             .launch = {.begin = job->begin[0],
                                        .count = job->count,

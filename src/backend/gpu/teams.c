@@ -57,8 +57,7 @@ teff_status teff_gpu_plan_teams(const teff_gpu *gpu, const teff_job *job, teff_g
                           .thread_bytes = {league->thread_scratch[0], league->thread_scratch[1]}};
     const teff_loop *const loop = job->kernel->loop;
     const int64_t large = (int64_t)teff_scratch_bytes(league, TEFF_LARGE, threads / lanes);
-    const int64_t slots =
-        teff_gpu_is_wide(&loop->reducer) ? (int64_t)job->value_bytes * threads : 0;
+    const int64_t slots = teff_gpu_is_wide(loop) ? (int64_t)job->value_bytes * threads : 0;
     const int64_t resident = max64(1, (int64_t)plan->fit.resident_blocks * TEFF_BLOCK / threads);
     const int64_t most = loop->pattern == TEFF_PATTERN_FOR && !large
                              ? INT32_MAX
