@@ -25,18 +25,23 @@ uint32_t teff_gpu_shuffle(uint32_t lanes, uint32_t word, int from) {
 }
 uint32_t teff_gpu_ballot(uint32_t lanes, bool vote) { return __nvvm_vote_ballot_sync(lanes, vote); }
 
+static uint32_t match_bit(uint32_t word, uint32_t bit) {
+    uint32_t lanes;
+    __asm__ volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0; "
+                     "vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
+                     : "=&r"(lanes)
+                     : "r"(word), "r"(bit));
+    return lanes;
+}
+
 /* The match instruction takes a step for each distinct value, and this takes eight. */
 uint32_t teff_gpu_match_byte(uint32_t word) {
     uint32_t lanes = TEFF_ALL_LANES;
 #pragma unroll
-    for (uint32_t bit = 1; bit < 256; bit *= 2) {
-        uint32_t agree;
-        __asm__ volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0; "
-                         "vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
-                         : "=&r"(agree)
-                         : "r"(word), "r"(bit));
-        lanes &= agree;
-    }
+    for (uint32_t bit = 1; bit < 256; bit *= 4) /* an `and` of three */
+        __asm__("lop3.b32 %0, %0, %1, %2, 0x80;"
+                : "+r"(lanes)
+                : "r"(match_bit(word, bit)), "r"(match_bit(word, 2 * bit)));
     return lanes;
 }
 

@@ -28,6 +28,7 @@ typedef struct pass {
     size_t value_size;
     code sign;
     int shift;
+    unsigned flip; /* the digit of `sign` at that shift */
 } pass;
 
 TEFF_INLINE code code_at(const pass *p, int64_t i) {
@@ -153,17 +154,36 @@ TEFF_INLINE uint32_t take_place(uint32_t *next, unsigned digit, int lane) {
 }
 
 TEFF_INLINE unsigned digit_of(const pass *p, element key) {
-    return (uint8_t)(code_of(key, p->sign) >> p->shift);
+    return (uint8_t)((unsigned)(code_of(key, 0) >> p->shift) ^ p->flip);
 }
 
-/* The same key, if `zero` is 0. A compiler that cannot tell works out the key's digit afresh, and
- * does not spill registers to keep it from earlier. */
-TEFF_INLINE element disguised(element key, uint32_t zero) {
-    code bits;
-    __builtin_memcpy(&bits, &key, sizeof bits);
-    bits ^= (code)zero;
-    __builtin_memcpy(&key, &bits, sizeof bits);
-    return key;
+/* The same digit, if `zero` is 0. A compiler that cannot tell works it out afresh, and does not
+ * spill registers to keep it from earlier. */
+TEFF_INLINE unsigned fresh_digit_of(pass p, element key, uint32_t zero) {
+    if (IS_FLOATING) {
+        code bits;
+        __builtin_memcpy(&bits, &key, sizeof bits);
+        bits ^= (code)zero;
+        __builtin_memcpy(&key, &bits, sizeof bits);
+    } else {
+        p.shift += (int)zero;
+    }
+    return digit_of(&p, key);
+}
+
+/* Loads that have a condition can end up waiting for each other, so a whole tile's have none. */
+TEFF_INLINE void load_keys(element *keys, int items, const element *from, int left, code sign) {
+    element filler;
+    __builtin_memcpy(&filler, &(code){(code)~sign}, sizeof filler);
+    if (left > (items - 1) * TEFF_WARP) {
+        UNROLLED
+        for (int j = 0; j < items; j++)
+            keys[j] = from[j * TEFF_WARP];
+    } else {
+        UNROLLED
+        for (int j = 0; j < items; j++)
+            keys[j] = j * TEFF_WARP < left ? from[j * TEFF_WARP] : filler;
+    }
 }
 
 /* All loads come first, so that they are in flight together. */
@@ -197,12 +217,9 @@ TEFF_INLINE void deal_tile(teff_team *team, const pass *p, tallies *all, int tur
 
     const int bin = team->rank, warp = bin / TEFF_WARP, lane = bin % TEFF_WARP,
               own = warp * TEFF_WARP * items + lane;
-    const element *const from = (const element *)p->from.keys + tile * tile_size + own;
-    element keys[ITEMS], filler;
-    __builtin_memcpy(&filler, &(code){(code)~p->sign}, sizeof filler);
-    UNROLLED
-    for (int j = 0; j < items; j++)
-        keys[j] = own + j * TEFF_WARP < length ? from[j * TEFF_WARP] : filler;
+    element keys[ITEMS];
+    load_keys(keys, items, (const element *)p->from.keys + tile * tile_size + own, length - own,
+              p->sign);
     UNROLLED
     for (int j = 0; j < items; j++)
         count_one(&m->next[warp][digit_of(p, keys[j])]);
@@ -232,7 +249,7 @@ TEFF_INLINE void deal_tile(teff_team *team, const pass *p, tallies *all, int tur
     uint32_t places[ITEMS];
     UNROLLED
     for (int j = 0; j < items; j++) {
-        places[j] = take_place(m->next[warp], digit_of(p, disguised(keys[j], zero)), lane);
+        places[j] = take_place(m->next[warp], fresh_digit_of(*p, keys[j], zero), lane);
         staged[places[j]] = keys[j];
     }
     if (has_values && p->value_size == 4)
@@ -295,7 +312,9 @@ static outlook assess(tallies *t, int64_t count) {
 }
 
 static void turn_round(pass *p) {
-    *p = (pass){p->from, p->to, p->count, p->value_size, p->sign, p->shift};
+    const teff_pairs from = p->to;
+    p->to = p->from;
+    p->from = from;
 }
 
 static int tile_of(const pass *p) { return (p->value_size ? PAIR_ITEMS : ITEMS) * TEFF_BLOCK; }
@@ -313,6 +332,7 @@ static teff_status run_passes(teff_space space, pass *p, tallies *all, const out
     for (int d = o->needed; d < DIGITS; d++)
         if (o->varies[d]) {
             p->shift = 8 * d;
+            p->flip = IS_FLOATING ? 0 : (uint8_t)(p->sign >> p->shift);
             TEFF_TRY((p->value_size ? sort_pairs : sort_keys)(tiles, *p, all, (*turn)++));
             turn_round(p);
         }
@@ -342,7 +362,7 @@ static teff_status sort_many(teff_space space, pass *p, tallies *all) {
 
 teff_status OF_KIND(teff_sort_gpu_)(const teff_sorting *job) {
     teff_space space = job->space;
-    pass p = {job->spare, job->items, job->count, job->value_size, sign_bit(job->is_signed), 0};
+    pass p = {job->spare, job->items, job->count, job->value_size, sign_bit(job->is_signed), 0, 0};
     teff_status status;
     if (p.count <= FEW_KEYS) {
         if (!(status = sort_few(
