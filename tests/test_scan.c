@@ -115,8 +115,10 @@ TEST(final_runs_once_for_each_index) {
     }
 AFFINE(two_bytes, uint8_t, 1, 4000000)
 AFFINE(twelve_bytes, uint32_t, 2, 4000000)
-AFFINE(largest_in_registers, uint64_t, 2, 500000)
-AFFINE(smallest_in_memory, uint32_t, 6, 500000)
+AFFINE(largest_in_one_pass, uint64_t, 2, 500000)
+AFFINE(smallest_in_two_passes, uint8_t, 24, 500000)
+AFFINE(largest_in_lanes, uint64_t, 47, 100000)
+AFFINE(smallest_in_memory, uint32_t, 96, 100000)
 AFFINE(eight_kilobytes, uint64_t, 1000, 10000)
 
 TEFF_SCAN(harmonic, i, TEFF_SUM(double), sum, final, (double *, out)) {
@@ -148,6 +150,7 @@ TEST(a_host_total_waits_for_the_whole_kernel) { assert_result_waits(mark_and_cou
 
 TEST_MAIN(run_on_each_space, triangular_numbers, final_runs_once_for_each_index,
           keeps_order_with_two_bytes, keeps_order_with_twelve_bytes,
-          keeps_order_with_largest_in_registers, keeps_order_with_smallest_in_memory,
+          keeps_order_with_largest_in_one_pass, keeps_order_with_smallest_in_two_passes,
+          keeps_order_with_largest_in_lanes, keeps_order_with_smallest_in_memory,
           keeps_order_with_eight_kilobytes, rounding_is_the_same_in_every_run,
           a_host_total_waits_for_the_whole_kernel)

@@ -3,10 +3,8 @@
  * When LLVM unrolls `for (; n > 0; n--)`, the test becomes an unsigned comparison with a small
  * negative number. The assembler of CUDA 13.0 counts such a loop's turns as if the comparison were
  * signed, and runs past its end. */
+#include "compiler/loop_properties.h"
 #include "compiler/ptx.h"
-
-#include <llvm-c/DebugInfo.h>
-#include <string.h>
 
 static bool compares_across_zero(LLVMValueRef test) {
     if (!test || !is_small_constant(LLVMGetOperand(test, 1)))
@@ -16,18 +14,6 @@ static bool compares_across_zero(LLVMValueRef test) {
            LLVMConstIntGetSExtValue(LLVMGetOperand(test, 1)) < 0;
 }
 
-/* A loop's description begins with itself. */
-static void forbid_unrolling(LLVMValueRef branch) {
-    static const char key[] = "llvm.loop", forbidden[] = "llvm.loop.unroll.disable";
-    LLVMMetadataRef name = LLVMMDStringInContext2(context(), forbidden, strlen(forbidden)),
-                    parts[] = {LLVMTemporaryMDNode(context(), nullptr, 0),
-                               LLVMMDNodeInContext2(context(), &name, 1)};
-    LLVMMetadataRef loop = LLVMMDNodeInContext2(context(), parts, LENGTH(parts));
-    LLVMMetadataReplaceAllUsesWith(parts[0], loop);
-    LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(context(), key, (unsigned)strlen(key)),
-                    LLVMMetadataAsValue(context(), loop));
-}
-
 void guard_countdowns(LLVMModuleRef module) {
     const values functions = functions_of(module);
     for (size_t f = 0; f < functions.count; f++)
@@ -35,6 +21,6 @@ void guard_countdowns(LLVMModuleRef module) {
              block = LLVMGetNextBasicBlock(block)) {
             LLVMValueRef exit = LLVMGetBasicBlockTerminator(block);
             if (compares_across_zero(comparison_of(exit)))
-                forbid_unrolling(exit);
+                LLVMSetMetadata(exit, loop_kind(), list_with(exit, UNROLL "disable", UNROLL));
         }
 }

@@ -19,6 +19,12 @@ TEFF_INLINE bool teff_gpu_is_wide(const teff_loop *loop) {
     return TEFF_GPU_LOOP_IS_WIDE(loop->pattern, r->size, r->align, r->is_array);
 }
 
+/* A scan works on a wide value in registers if it has at most this many bytes. */
+enum { TEFF_LOCAL_BYTES = 384 };
+TEFF_INLINE bool teff_gpu_is_local(const teff_reducer *reducer) {
+    return reducer->size <= TEFF_LOCAL_BYTES && reducer->align <= 16;
+}
+
 /* A value that is not wide moves between threads as a cell of this many 32-bit words. */
 TEFF_INLINE int teff_gpu_words(const teff_reducer *reducer) { return (int)(reducer->size + 3) / 4; }
 
@@ -84,7 +90,8 @@ enum { TEFF_SHARED_HEADER = 16, TEFF_SHARED_CELLS = TEFF_WARPS + 2 };
 TEFF_INLINE size_t teff_gpu_shared_bytes(const teff_loop *loop, unsigned traits, int scan_items) {
     if (loop->pattern == TEFF_PATTERN_FOR)
         return 0;
-    if (teff_gpu_is_wide(loop))
+    if (teff_gpu_is_wide(loop) &&
+        (loop->pattern == TEFF_PATTERN_REDUCE || !teff_gpu_is_local(&loop->reducer)))
         return TEFF_SHARED_HEADER;
     const size_t cells = TEFF_SHARED_CELLS + (size_t)scan_items * TEFF_BLOCK;
     return TEFF_SHARED_HEADER + cells * (size_t)teff_gpu_words(&loop->reducer) * 4 +

@@ -40,3 +40,17 @@ TEFF_DEVICE_INLINE void teff_gpu_deliver(const teff_reducer *reducer, const teff
         teff_copy_aligned(launch->result, result, reducer->size, reducer->align);
     }
 }
+
+TEFF_DEVICE_INLINE void teff_gpu_post(const teff_gpu_launch *launch, const void *value,
+                                      uint32_t bytes, unsigned traits) {
+    ROLLED
+    for (uint32_t at = 4 * (uint32_t)teff_gpu_thread(); at < bytes;
+         at += 4 * (uint32_t)teff_gpu_threads()) {
+        uint32_t word = 0;
+        for (uint32_t k = 0; k < 4; k++)
+            word |= at + k < bytes ? (uint32_t)((const uint8_t *)value)[at + k] << 8 * k : 0;
+        if (traits & TEFF_TRAIT_WRITES)
+            teff_gpu_fence_system();
+        teff_gpu_store_system((uint64_t *)launch->result + at / 4, tagged(1, word));
+    }
+}

@@ -14,6 +14,24 @@ TEFF_INLINE int block_threads(const teff_loop *loop) {
     return loop->teams ? teff_gpu_threads() : TEFF_BLOCK;
 }
 
+/* For a value of any size. */
+TEFF_INLINE void shuffle_bytes(uint32_t lanes, void *to, const void *from, size_t size,
+                               int source) {
+    for (size_t w = 0; w < (size + 3) / 4; w++) {
+        const size_t at = 4 * w;
+        uint32_t word = 0;
+        __builtin_memcpy(&word, (const char *)from + at, size - at < 4 ? size - at : 4);
+        word = teff_gpu_shuffle(lanes, word, source);
+        __builtin_memcpy((char *)to + at, &word, size - at < 4 ? size - at : 4);
+    }
+}
+
+/* *right = *left, then *right. Spoils *left. */
+TEFF_INLINE void prepend(const teff_reducer *r, void *left, void *right) {
+    r->join(left, right);
+    __builtin_memcpy(right, left, r->size);
+}
+
 /* For the whole block. True in the block that gets here last, which then sees all that the others
  * wrote. */
 bool teff_gpu_is_last_block(const teff_gpu_launch *launch);
@@ -21,3 +39,7 @@ bool teff_gpu_is_last_block(const teff_gpu_launch *launch);
 /* For one thread, once it has seen all of the kernel's writes. */
 void teff_gpu_deliver(const teff_reducer *reducer, const teff_gpu_launch *launch, unsigned traits,
                       const cell *result);
+
+/* The same for the whole block, from memory to the mailbox. */
+void teff_gpu_post(const teff_gpu_launch *launch, const void *value, uint32_t bytes,
+                   unsigned traits);

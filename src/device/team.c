@@ -22,15 +22,6 @@ TEFF_DEVICE_INLINE void teff_lanes_wait(const teff_team *team) {
         teff_gpu_sync_lanes(own_lanes(team));
 }
 
-TEFF_INLINE void shuffle(uint32_t lanes, void *to, const void *from, size_t size, int source) {
-    for (size_t at = 0; at < size; at += 4) {
-        uint32_t word = 0;
-        __builtin_memcpy(&word, (const char *)from + at, size - at < 4 ? size - at : 4);
-        word = teff_gpu_shuffle(lanes, word, source);
-        __builtin_memcpy((char *)to + at, &word, size - at < 4 ? size - at : 4);
-    }
-}
-
 /* Each warp has a place in shared memory, which is free between collectives. */
 TEFF_INLINE uint64_t *place_of(int of_warp) {
     const uint32_t offset = TEFF_SHARED_HEADER + (uint32_t)of_warp * TEFF_CELL_BYTES;
@@ -54,13 +45,7 @@ TEFF_DEVICE_INLINE void teff_team_share(const teff_team *team, void *value, size
 }
 
 TEFF_DEVICE_INLINE void teff_lanes_share(const teff_team *team, void *value, size_t size) {
-    shuffle(own_lanes(team), value, value, size, lane() - team->lane);
-}
-
-/* *right = *left, then *right. Spoils *left. */
-TEFF_INLINE void prepend(const teff_reducer *r, void *left, void *right) {
-    r->join(left, right);
-    __builtin_memcpy(right, left, r->size);
+    shuffle_bytes(own_lanes(team), value, value, size, lane() - team->lane);
 }
 
 TEFF_INLINE void scan_across_warps(const teff_reducer *r, void *value, void *before, char *room) {
@@ -105,21 +90,21 @@ TEFF_INLINE party party_of(const teff_team *team, teff_level level, bool whole_w
 TEFF_INLINE void scan_lanes(party p, const teff_reducer *r, void *value, void *before, char *room) {
     ROLLED
     for (int distance = p.step; distance < p.width; distance *= 2) {
-        shuffle(p.lanes, room, value, r->size, lane() - (p.place >= distance ? distance : 0));
+        shuffle_bytes(p.lanes, room, value, r->size, lane() - (p.place >= distance ? distance : 0));
         if (p.place >= distance)
             prepend(r, room, value);
     }
-    shuffle(p.lanes, before, value, r->size, lane() - (p.place >= p.step ? p.step : 0));
+    shuffle_bytes(p.lanes, before, value, r->size, lane() - (p.place >= p.step ? p.step : 0));
     if (p.place < p.step)
         r->init(before);
-    shuffle(p.lanes, value, value, r->size, lane() - p.place + p.width - p.step);
+    shuffle_bytes(p.lanes, value, value, r->size, lane() - p.place + p.width - p.step);
 }
 
 /* Both lanes of a pair join in the same order, so all end with the same bits. */
 TEFF_INLINE void join_lanes(party p, const teff_reducer *r, void *value, void *room) {
     ROLLED
     for (int distance = p.step; distance < p.width; distance *= 2) {
-        shuffle(p.lanes, room, value, r->size, lane() ^ distance);
+        shuffle_bytes(p.lanes, room, value, r->size, lane() ^ distance);
         if (lane() & distance)
             prepend(r, room, value);
         else

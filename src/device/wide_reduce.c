@@ -45,19 +45,6 @@ TEFF_INLINE void collect(const teff_reducer *r, values own, values results, int 
     fold(r, own, live);
 }
 
-TEFF_INLINE void post(uint64_t *mailbox, const uint8_t *value, uint32_t bytes, unsigned traits) {
-    ROLLED
-    for (uint32_t at = 4 * (uint32_t)teff_gpu_thread(); at < bytes;
-         at += 4 * (uint32_t)teff_gpu_threads()) {
-        uint32_t word = 0;
-        for (uint32_t k = 0; k < 4; k++)
-            word |= at + k < bytes ? (uint32_t)value[at + k] << 8 * k : 0;
-        if (traits & TEFF_TRAIT_WRITES)
-            teff_gpu_fence_system();
-        teff_gpu_store_system(mailbox + at / 4, tagged(1, word));
-    }
-}
-
 TEFF_INLINE void reduce_in(const teff_loop *loop, const teff_gpu_launch *launch, const void *args,
                            unsigned traits, values own) {
     const teff_reducer *const r = &loop->reducer;
@@ -79,8 +66,7 @@ TEFF_INLINE void reduce_in(const teff_loop *loop, const teff_gpu_launch *launch,
         collect(r, own, results, slots);
     }
     if (launch->to_mailbox)
-        post(launch->result, (const uint8_t *)own.start,
-             (uint32_t)((size_t)launch->length * r->size), traits);
+        teff_gpu_post(launch, own.start, (uint32_t)((size_t)launch->length * r->size), traits);
     else
         copy_first(r, launch->result, own, launch->length);
 }

@@ -62,11 +62,14 @@ static teff_status copy_through(teff_space space, const teff_view *model, const 
     return status;
 }
 
+/* The view that is on a GPU, if either is. Its space copies a block. */
+static const teff_view *device_side(const teff_view *to, const teff_view *from) {
+    return to->head.space->backend->is_host ? from : to;
+}
+
 static teff_status copy(const teff_view *to, const teff_view *from) {
-    const teff_view *const device = to->head.space->backend->is_host ? from : to, *const other =
-                                                                                      device == to
-                                                                                          ? from
-                                                                                          : to;
+    const teff_view *const device = device_side(to, from);
+    const teff_view *const other = device == to ? from : to;
     if (teff_views_match(to, from))
         return teff_copy(device->head.space, to->data, from->data, teff_view_footprint(to).bytes);
     teff_space space = common_space(to, from);
@@ -90,8 +93,10 @@ teff_status teff_view_transfer(teff_view to, teff_view from) {
     TEFF_TRY(teff_graph_refuse_wait(from.head.space, "teff_view_copy"));
     const bool idle = !teff_view_elements(to) || is_same(&to, &from);
     if (to.head.space != from.head.space || idle) {
-        TEFF_TRY(teff_fence(to.head.space));
-        TEFF_TRY(teff_fence(from.head.space));
+        const teff_view *const in_order =
+            !idle && teff_views_match(&to, &from) ? device_side(&to, &from) : nullptr;
+        TEFF_TRY(in_order == &to ? TEFF_OK : teff_fence(to.head.space));
+        TEFF_TRY(in_order == &from ? TEFF_OK : teff_fence(from.head.space));
     }
     return idle ? TEFF_OK
                 : TEFF_OBSERVED(copy(&to, &from), TEFF_EVENT_COPY, "teff_view_copy", to.head.space,

@@ -61,14 +61,13 @@ static teff_status copy_overlapping(teff_gpu *gpu, void *to, const void *from, s
     return status ? status : teff_gpu_wait(gpu);
 }
 
-/* `host` is nullptr if its threads are not to help. */
+/* `host` is nullptr if its threads are not to help. Otherwise one side is the GPU's own memory. */
 static teff_status copy_and_wait(teff_gpu *gpu, teff_space host, void *to, const void *from,
                                  size_t bytes) {
     if (overlap(to, from, bytes))
         return copy_overlapping(gpu, to, from, bytes);
-    const bool uploads = host && teff_gpu_owns(to) && gpu->driver->is_pageable(from),
-               downloads = host && teff_gpu_owns(from) && gpu->driver->is_pageable(to);
-    if (!uploads && !downloads) {
+    const bool uploads = host && teff_gpu_owns(to);
+    if (!host || !gpu->driver->is_pageable(uploads ? from : to)) {
         TEFF_TRY(gpu->driver->copy(gpu, to, from, bytes));
         return teff_gpu_wait(gpu);
     }
@@ -83,7 +82,8 @@ static teff_status copy_and_wait(teff_gpu *gpu, teff_space host, void *to, const
 teff_status teff_gpu_space_copy(teff_space space, void *to, const void *from, size_t bytes,
                                 bool wait) {
     teff_space host = nullptr;
-    if (wait && bytes >= STAGED_BYTES && !(host = teff_host_space()))
+    if (wait && bytes >= STAGED_BYTES && teff_gpu_owns(to) != teff_gpu_owns(from) &&
+        !(host = teff_host_space()))
         return teff_last_failure();
     /* Instances on the host have its cores to themselves. */
     if (host && (host->concurrency < STAGING_THREADS ||

@@ -83,6 +83,14 @@ static teff_status start_for(teff_gpu *gpu, const teff_job *job, teff_gpu_plan *
     }
 }
 
+static teff_status start_with_values(teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
+    const teff_loop *const loop = job->kernel->loop;
+    TEFF_TRY(start(gpu, job, plan));
+    plan->launch.final =
+        loop->pattern == TEFF_PATTERN_SCAN && teff_gpu_is_wide(loop) && plan->blocks > 1;
+    return plan->launch.final ? start(gpu, job, plan) : TEFF_OK;
+}
+
 /* Reads the result as soon as it lands, which is microseconds before the driver knows that the
  * kernel has ended. A kernel that is long, or has faulted, is left to the driver. */
 static teff_status await_mailbox(teff_gpu *gpu, const teff_job *job) {
@@ -117,7 +125,7 @@ static teff_status run_delivering(teff_gpu *gpu, const teff_job *job, teff_gpu_p
             teff_gpu_reserve(gpu, &gpu->mailbox, (size_t)2 * POSTED_BYTES, TEFF_MEMORY_PINNED));
         plan->launch.result = memset(gpu->mailbox.start, 0, 2 * round_up(job->value_bytes, 4));
     }
-    TEFF_TRY(start(gpu, job, plan));
+    TEFF_TRY(start_with_values(gpu, job, plan));
     if (waits && (!plan->launch.to_mailbox || job->kernel->entry->traits & TEFF_TRAIT_PRINTS))
         TEFF_TRY(teff_gpu_wait(gpu));
     return waits && plan->launch.to_mailbox ? await_mailbox(gpu, job) : TEFF_OK;
@@ -125,11 +133,7 @@ static teff_status run_delivering(teff_gpu *gpu, const teff_job *job, teff_gpu_p
 
 static teff_status run_and_copy(teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
     plan->launch.result = plan->launch.scratch;
-    TEFF_TRY(start(gpu, job, plan));
-    if (job->kernel->loop->pattern == TEFF_PATTERN_SCAN && plan->blocks > 1) {
-        plan->launch.final = true;
-        TEFF_TRY(start(gpu, job, plan));
-    }
+    TEFF_TRY(start_with_values(gpu, job, plan));
     if (job->result)
         TEFF_TRY(gpu->driver->copy(gpu, job->result, plan->launch.scratch, job->value_bytes));
     return job->result && !job->result_in_space ? teff_gpu_wait(gpu) : TEFF_OK;
@@ -158,9 +162,8 @@ static teff_status run_with_values(teff_gpu *gpu, const teff_job *job, teff_gpu_
         TEFF_TRY(teff_gpu_reserve(gpu, scratch, plan->scratch_bytes, TEFF_MEMORY_SPACE));
     plan->launch.counters = (teff_gpu_counters *)buffers->counters.start;
     plan->launch.scratch = scratch->start;
-    const bool copies =
-        wide && (loop->pattern == TEFF_PATTERN_SCAN || job->value_bytes > POSTED_BYTES);
-    const teff_status status = (copies ? run_and_copy : run_delivering)(gpu, job, plan);
+    const teff_status status =
+        (job->value_bytes > POSTED_BYTES ? run_and_copy : run_delivering)(gpu, job, plan);
     trim(gpu, scratch);
     return status;
 }

@@ -21,7 +21,7 @@ enum {
 };
 
 static int most_scan_items(const teff_loop *loop) {
-    if (loop->pattern != TEFF_PATTERN_SCAN)
+    if (loop->pattern != TEFF_PATTERN_SCAN || teff_gpu_is_wide(loop))
         return 0;
     const int64_t fitting = SCAN_BYTES_PER_THREAD / 4 / max64(1, teff_gpu_words(&loop->reducer));
     return (int)(clamp64(fitting, 1, SCAN_MOST_ITEMS) - 1) | 1;
@@ -109,7 +109,7 @@ static int64_t wide_threads(const teff_job *job) {
 
 static void plan_wide_scan(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
     const int64_t threads = wide_threads(job), slots = min64(threads, TEFF_BLOCK),
-                  blocks = min64(threads / slots, (int64_t)2 * gpu->processors);
+                  blocks = min64(threads / slots, min64((int64_t)2 * gpu->processors, TEFF_BLOCK));
     plan->launch.slots = (int32_t)slots;
     plan->blocks = (unsigned)blocks;
     plan->scratch_bytes = (size_t)(1 + 2 * blocks * (slots + 1)) * job->value_bytes;
