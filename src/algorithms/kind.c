@@ -50,10 +50,12 @@ const teff_word_routines *teff_words_for(teff_kind kind) {
     return all[kind];
 }
 
-teff_sorter *teff_sorter_for(teff_kind kind, const struct teff_instance *space) {
+teff_sorter *teff_sorter_for(teff_kind kind, const struct teff_instance *space, int64_t count) {
+    enum { ALWAYS_FEW = 8192 };
 #define ON_HOST(kind) teff_sort_host_##kind,
-#define ON_GPU(kind) teff_sort_gpu_##kind,
+#define ON_GPU(kind) {teff_sort_few_gpu_##kind, teff_sort_gpu_##kind},
     static teff_sorter *const on_host[] = {TEFF_KINDS(ON_HOST)};
-    static teff_sorter *const on_gpu[] = {INTEGER_KINDS(ON_GPU) ON_GPU(f32) ON_GPU(f64)};
-    return space->backend->is_host ? on_host[kind] : on_gpu[kind];
+    static teff_sorter *const on_gpu[][2] = {INTEGER_KINDS(ON_GPU) ON_GPU(f32) ON_GPU(f64)};
+    return space->backend->is_host ? on_host[kind]
+                                   : on_gpu[kind][count > max64(ALWAYS_FEW, space->concurrency)];
 }

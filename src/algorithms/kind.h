@@ -130,11 +130,11 @@ typedef teff_status teff_sorter(const teff_sorting *sorting);
     extern const teff_bin_routines teff_bins_##kind;     \
     extern const teff_run_routines teff_runs_##kind;     \
     extern const teff_word_routines teff_words_##kind;   \
-    teff_sorter teff_sort_host_##kind, teff_sort_gpu_##kind;
+    teff_sorter teff_sort_host_##kind, teff_sort_gpu_##kind, teff_sort_few_gpu_##kind;
 TEFF_KINDS(TEFF_DECLARE_KIND)
 
 const teff_array_routines *teff_arrays_for(teff_kind kind);
 const teff_bin_routines *teff_bins_for(teff_kind kind);
 const teff_run_routines *teff_runs_for(teff_kind kind);
 const teff_word_routines *teff_words_for(teff_kind kind);
-teff_sorter *teff_sorter_for(teff_kind kind, const struct teff_instance *space);
+teff_sorter *teff_sorter_for(teff_kind kind, const struct teff_instance *space, int64_t count);

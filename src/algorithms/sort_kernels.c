@@ -58,13 +58,9 @@ static teff_status dense_sort(const teff_view *keys, teff_number number, const t
     const teff_pairs room = value_size > keys->element_size
                                 ? (teff_pairs){spare + (size_t)length * value_size, spare}
                                 : (teff_pairs){spare, spare + (size_t)length * keys->element_size};
-    return teff_sorter_for(number.kind,
-                           space)(&(teff_sorting){space,
-                                                  length,
-                                                  {keys->data, values ? values->data : nullptr},
-                                                  room,
-                                                  value_size,
-                                                  number.is_signed});
+    const teff_pairs items = {keys->data, values ? values->data : nullptr};
+    teff_sorter *const sort = teff_sorter_for(number.kind, space, length);
+    return sort(&(teff_sorting){space, length, items, room, value_size, number.is_signed});
 }
 
 static teff_status sort_with_words(const teff_view *keys, teff_number number,

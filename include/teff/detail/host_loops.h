@@ -163,7 +163,7 @@ TEFF_INLINE void teff_host_leaf(const teff_loop *loop, const void *args, const t
                                 int64_t begin, int64_t end, bool column_major, char *value,
                                 char *lanes, char *rest, bool final) {
     const teff_reducer *const reducer = &loop->reducer;
-    const bool resume = final || (loop->rank > 1 && piece->resume);
+    const bool resume = final || ((loop->rank > 1 || teff_host_in_place(reducer)) && piece->resume);
     if (teff_host_in_place(reducer)) {
         if (!resume)
             teff_host_combine(loop, TEFF_COMBINE_INIT, value, NULL, piece->length);

@@ -15,8 +15,7 @@ enum {
                                 : 8,         /* in each thread's registers */
     PAIR_ITEMS = sizeof(code) <= 8 ? 12 : 8, /* with values, a tile then fits every GPU's scratch */
     SURVEY_ITEMS = 8,
-    LOOK_BACK = 4,   /* tiles at a time */
-    FEW_KEYS = 4096, /* are ranked by comparing all pairs */
+    LOOK_BACK = 4, /* tiles at a time */
     SHORT_RUN = 16
 };
 
@@ -38,18 +37,6 @@ TEFF_INLINE code code_at(const pass *p, int64_t i) {
 TEFF_INLINE void move_item(const pass *p, int64_t place, int64_t i) {
     ((element *)p->to.keys)[place] = ((const element *)p->from.keys)[i];
     move_value(p->value_size, p->to.values, place, p->from.values, i);
-}
-
-TEFF_TEAM_FOR(sort_few, team, (pass, p)) {
-    const int64_t i = team->league_rank;
-    const code own = code_at(&p, i);
-    int place = 0;
-    TEFF_TEAM_VECTOR_REDUCE(team, j, 0, p.count, TEFF_SUM(int), place) {
-        const code other = code_at(&p, j);
-        place += j < i ? other <= own : other < own;
-    }
-    TEFF_ONCE_PER_TEAM(team)
-        move_item(&p, place, i);
 }
 
 /* Finishes keys that are in order but for their bits below p.shift. Each short run of keys that
@@ -363,18 +350,11 @@ static teff_status sort_many(teff_space space, pass *p, tallies *all) {
 teff_status OF_KIND(teff_sort_gpu_)(const teff_sorting *job) {
     teff_space space = job->space;
     pass p = {job->spare, job->items, job->count, job->value_size, sign_bit(job->is_signed), 0, 0};
-    teff_status status;
-    if (p.count <= FEW_KEYS) {
-        if (!(status = sort_few(
-                  teff_league(space, p.count, .team_size = 2 * TEFF_WARP, .vector_length = 1), p)))
-            turn_round(&p);
-    } else {
-        tallies *const all = teff_alloc(space, "a sort's counts",
-                                        sizeof *all + (size_t)divide_up(p.count, tile_of(&p)) *
-                                                          BINS * sizeof(uint64_t));
-        status = all ? sort_many(space, &p, all) : teff_last_failure();
-        teff_free(space, all);
-    }
+    tallies *const all =
+        teff_alloc(space, "a sort's counts",
+                   sizeof *all + (size_t)divide_up(p.count, tile_of(&p)) * BINS * sizeof(uint64_t));
+    const teff_status status = all ? sort_many(space, &p, all) : teff_last_failure();
+    teff_free(space, all);
     if (p.from.keys != job->items.keys) {
         TEFF_TRY(teff_copy_async(space, p.to.keys, p.from.keys, (size_t)p.count * sizeof(element)));
         TEFF_TRY(

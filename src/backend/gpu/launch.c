@@ -187,7 +187,7 @@ teff_status teff_gpu_launch_job(teff_gpu *gpu, const teff_job *job) {
     if (kernel->entry->scatter_count) {
         changed = *job;
         changed.args = memcpy(gpu->arguments, job->args, kernel->args_size);
-        teff_gpu_plan_scatters(job, &plan, gpu->arguments);
+        teff_gpu_plan_scatters(gpu, job, &plan, gpu->arguments);
         job = &changed;
     }
     teff_allocation *const large = &buffers_of(gpu)->large_scratch;

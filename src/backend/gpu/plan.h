@@ -10,7 +10,8 @@ size_t teff_gpu_most_shared_bytes(const teff_kernel *kernel);
 teff_status teff_gpu_plan_teams(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan);
 
 /* Adds to the plan, and changes `args`, a copy of the job's. */
-void teff_gpu_plan_scatters(const teff_job *job, teff_gpu_plan *plan, char *args);
+void teff_gpu_plan_scatters(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan,
+                            char *args);
 
 /* Leaves the launch's pointers nullptr. */
 teff_status teff_gpu_make_plan(const teff_gpu *gpu, const teff_job *job, teff_gpu_fit fit,

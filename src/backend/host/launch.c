@@ -67,14 +67,19 @@ static teff_status run_with_values(const launch *l, sweep *s, bool plain_scan) {
         s->unit =
             s->tiling ? teff_partition_tiles_in_leaf(job, s->tiling) : teff_partition_leaf(job);
     int64_t values = whole ? 1 : units_of(s), window = 0;
-    if (is_scan && !whole) {
+    if (!is_scan && values > l->threads && loop->reducer.exact &&
+        teff_host_in_place(&loop->reducer)) {
+        values = s->owners = l->threads;
+        s->stride = round_up(job->value_bytes + 1, TEFF_ALIGNMENT);
+    } else if (is_scan && !whole) {
         const int64_t cached = l->threads * max64(1, WINDOW_ITERATIONS / s->unit);
         window = min64(min64(values, cached), max64(l->threads, WINDOW_BYTES / (int64_t)s->stride));
         values = 2 * window + 1;
     }
     alignas(TEFF_ALIGNMENT) char on_stack[STACK_BYTES];
     const size_t align = (size_t)max64(TEFF_ALIGNMENT, (int64_t)loop->reducer.align);
-    const bool joins_early = !is_scan && !whole && s->stride >= TEFF_ALIGNMENT && is_long(job);
+    const bool joins_early =
+        !is_scan && !whole && !s->owners && s->stride >= TEFF_ALIGNMENT && is_long(job);
     const size_t value_bytes = round_up((size_t)values * s->stride, TEFF_ALIGNMENT),
                  bytes = round_up(value_bytes + (joins_early ? (size_t)values : 0), align);
     char *on_heap = nullptr;

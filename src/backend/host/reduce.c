@@ -3,7 +3,10 @@
  *
  * Small values are joined at the end, half of them at a time, which vectorises. A value that fills
  * a cache line would cost the caller more to fetch than to join. So those form a tree of
- * neighbours, and each thread joins the subtrees that lie within its own pieces. */
+ * neighbours, and each thread joins the subtrees that lie within its own pieces.
+ *
+ * Where the grouping cannot show in the result, a large value is kept once for each thread. The
+ * last byte of its room says whether the thread has come. */
 #include "backend/host/sweep.h"
 
 #include <string.h>
@@ -56,23 +59,57 @@ static void run_and_join(const void *context, int64_t first, int64_t last) {
     }
 }
 
+static bool *has_come(const sweep *s, int rank) {
+    return (bool *)s->values + ((size_t)rank + 1) * s->stride - 1;
+}
+
+static void arrive(const sweep *s, int rank) {
+    s->combine(TEFF_COMBINE_INIT, value_of(s, rank), nullptr, s->length);
+    *has_come(s, rank) = true;
+}
+
+static void run_into_own(const void *context, int64_t first, int64_t last) {
+    sweep own = *(const sweep *)context;
+    if (!*has_come(&own, teff_this_seat.rank))
+        arrive(&own, teff_this_seat.rank);
+    own.values = value_of(&own, teff_this_seat.rank);
+    own.stride = 0;
+    own.resume = true;
+    teff_sweep_units(&own, first, last);
+}
+
+static void join_owners(const sweep *s, strip part) {
+    for (int rank = 1; rank < s->owners; rank++)
+        if (*has_come(s, rank))
+            s->combine(TEFF_COMBINE_JOIN, s->values + part.offset, value_of(s, rank) + part.offset,
+                       part.elements);
+}
+
 /* Makes the joins that are left, for the elements in strips first to last. */
 static void fold(const void *context, int64_t first, int64_t last) {
     const sweep *const s = context;
     const strip part = {(size_t)first * FOLD_STRIP * s->job->kernel->loop->reducer.size,
                         min64(last * FOLD_STRIP, s->length) - first * FOLD_STRIP};
-    if (s->heights)
+    if (s->owners)
+        join_owners(s, part);
+    else if (s->heights)
         join_tree(s, part, 0, log2_of(units_of(s)) + 1, s->heights);
     else
         join_halves(s, part);
 }
 
 teff_status teff_host_reduce(const launch *l, const sweep *s) {
-    TEFF_TRY(teff_host_spread(l, s->heights ? run_and_join : teff_sweep_units, s, units_of(s),
-                              l->job->count, true));
+    for (int rank = 0; rank < s->owners; rank++)
+        *has_come(s, rank) = false;
+    teff_pool_task *const task = s->owners    ? run_into_own
+                                 : s->heights ? run_and_join
+                                              : teff_sweep_units;
+    TEFF_TRY(teff_host_spread(l, task, s, units_of(s), l->job->count, true));
+    if (s->owners && !*has_come(s, 0))
+        arrive(s, 0);
     const int64_t strips = divide_up(s->length, FOLD_STRIP);
     if (l->threads > 1 && strips > 1 && strips <= TEFF_POOL_MAX_UNITS &&
-        (size_t)units_of(s) * s->stride >= PARALLEL_FOLD_BYTES)
+        (size_t)(s->owners ? s->owners : units_of(s)) * s->stride >= PARALLEL_FOLD_BYTES)
         TEFF_TRY(teff_pool_run(l->pool,
                                &(teff_work){fold, s, nullptr, (uint32_t)strips, 1, false, false}));
     else

@@ -24,7 +24,8 @@ static void run_teams(const void *context, int64_t first, int64_t last) {
         next += bytes;
     }
     const int64_t begin = start_of(s, first), end = start_of(s, last);
-    s->run(s->args, &(teff_piece){&begin, &end, s->unit, s->stride, s->length, false, false, &team},
+    s->run(s->args,
+           &(teff_piece){&begin, &end, s->unit, s->stride, s->length, s->resume, false, &team},
            value_of(s, first));
 }
 
@@ -44,7 +45,7 @@ static void run_tiles(const void *context, int64_t first, int64_t last) {
         step = in_planes   ? min64(last - unit, t->count[1] - unit % t->count[1])
                : s->values ? 1
                            : last - unit;
-        piece.resume = false;
+        piece.resume = s->resume;
         for (int64_t tile = start_of(s, unit), stop = start_of(s, unit + step); tile < stop;) {
             tile += teff_partition_tiles(s->job, t, tile, stop - tile, begin, end);
             s->run(s->args, &piece, value_of(s, unit));

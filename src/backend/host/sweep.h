@@ -13,10 +13,11 @@ typedef struct sweep {
     const void *args;
     int64_t begin, count; /* iterations, or the tiles of a box */
     int64_t unit;         /* how many of them the pool counts as one */
-    char *values;         /* one for each unit */
+    char *values;         /* one for each unit, or for each thread */
     size_t stride;
     int64_t length;
     bool resume, has_teams;
+    int owners; /* of a reduction whose threads have one value each, how many; otherwise 0 */
     const teff_job *job;
     const teff_tiling *tiling;
     char *scratch;         /* of teams: for each thread that can take part */
@@ -53,7 +54,7 @@ teff_pool_task teff_sweep_leaves, teff_sweep_units;
 teff_status teff_host_spread(const launch *l, teff_pool_task *task, const void *context,
                              int64_t units, int64_t iterations, bool head_start);
 
-/* These deliver the job's result. The sweep has room for a value for each unit. */
+/* These deliver the job's result. The sweep has room for a value for each unit or owner. */
 teff_status teff_host_reduce(const launch *l, const sweep *s);
 teff_status teff_host_scan_whole(const teff_job *job, sweep *s);
 
