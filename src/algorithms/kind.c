@@ -56,6 +56,7 @@ teff_sorter *teff_sorter_for(teff_kind kind, const struct teff_instance *space, 
 #define ON_GPU(kind) {teff_sort_few_gpu_##kind, teff_sort_gpu_##kind},
     static teff_sorter *const on_host[] = {TEFF_KINDS(ON_HOST)};
     static teff_sorter *const on_gpu[][2] = {INTEGER_KINDS(ON_GPU) ON_GPU(f32) ON_GPU(f64)};
-    return space->backend->is_host ? on_host[kind]
-                                   : on_gpu[kind][count > max64(ALWAYS_FEW, space->concurrency)];
+    return space->backend->is_host
+               ? on_host[kind]
+               : on_gpu[kind][count > max64(ALWAYS_FEW, space->concurrency / 3)];
 }

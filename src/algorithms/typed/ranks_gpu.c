@@ -1,12 +1,11 @@
 /* The GPU's sort for keys that are too few to fill it, where launches and waits would take most of
- * a radix sort's time. Each pass merges many runs: a thread finds its key's place by counting, in
- * every run, the keys that come before it. */
+ * a radix sort's time. Each pass merges many runs: a key's place is the count, over all
+ * of them, of the keys that come before it. */
 #include "algorithms/typed/element.h"
+#include "device/protocol.h"
+#include <teff/team.h>
 
-enum {
-    TOGETHER = 8,       /* searches that a thread has in flight */
-    TWO_PASS_LOG2 = 12, /* more keys take four */
-};
+enum { TWO_PASS_LOG2 = 12 }; /* more keys take four */
 
 typedef struct merge {
     teff_pairs to, from;
@@ -15,30 +14,38 @@ typedef struct merge {
     int count, run, merged; /* the lengths of runs before and after: powers of two */
 } merge;
 
-/* Whether the key at j is among those up to `last`, and comes before `own`, which is at i. */
-TEFF_INLINE bool precedes(const merge *m, int j, int last, code own, int i) {
-    const code other = code_of(((const element *)m->from.keys)[j < last ? j : last], m->sign);
-    return (j <= last) & (j < i ? other <= own : other < own);
+/* How many keys of the run at `start` come before `own`, which is at i. */
+TEFF_INLINE int count_before(const merge *m, int start, code own, int i) {
+    if (start <= i && i < start + m->run)
+        return i - start;
+    if (start > i && !own)
+        return 0;
+    const code most = (code)(own - (start > i));
+    const element *const keys = (const element *)m->from.keys + start;
+    int count = 0;
+    for (int length = (int)min64(m->run, m->count - start); length > 1; length -= length / 2)
+        count += code_of(keys[count + length / 2 - 1], m->sign) <= most ? length / 2 : 0;
+    return count + (code_of(keys[count], m->sign) <= most);
 }
 
-TEFF_FOR(sort_by_rank, index, (merge, m)) {
-    const int i = (int)index, first = i & -m.merged,
-              last = (int)min64(first + m.merged, m.count) - 1;
+/* Each lane has a key and each warp some runs, so that neighbouring lanes search alike. */
+TEFF_TEAM_FOR(sort_by_rank, team, (merge, m)) {
+    int *const counts = teff_team_scratch(team, TEFF_FAST, int, TEFF_BLOCK);
+    const int warp = team->rank / TEFF_WARP,
+              wanted = (int)team->league_rank * TEFF_WARP + team->rank % TEFF_WARP,
+              i = (int)min64(wanted, m.count - 1), first = i & -m.merged,
+              end = (int)min64(first + m.merged, m.count);
     const element key = ((const element *)m.from.keys)[i];
-    const code own = code_of(key, m.sign);
+    int count = 0;
+    for (int start = first + warp * m.run; start < end; start += TEFF_WARPS * m.run)
+        count += count_before(&m, start, code_of(key, m.sign), i);
+    counts[team->rank] = count;
+    teff_team_barrier(team);
+    if (warp || wanted != i)
+        return;
     int place = first;
-    for (int start = first; start <= last; start += TOGETHER * m.run) {
-        int before[TOGETHER] = {};
-        /* Steps of half a run down to 1, and then one more of 1. */
-        for (int span = m.run; span > 0; span /= 2) {
-            const int step = (span + 1) / 2;
-            for (int k = 0; k < TOGETHER; k++)
-                before[k] +=
-                    precedes(&m, start + k * m.run + before[k] + step - 1, last, own, i) ? step : 0;
-        }
-        for (int k = 0; k < TOGETHER; k++)
-            place += before[k];
-    }
+    for (int k = 0; k < TEFF_BLOCK; k += TEFF_WARP)
+        place += counts[k + team->rank];
     ((element *)m.to.keys)[place] = key;
     move_value(m.value_size, m.to.values, place, m.from.values, i);
 }
@@ -48,6 +55,9 @@ teff_status OF_KIND(teff_sort_few_gpu_)(const teff_sorting *job) {
     const int all_log2 = 64 - __builtin_clzll((uint64_t)job->count - 1),
               passes = all_log2 <= TWO_PASS_LOG2 ? 2 : 4,
               each_log2 = (int)max64(0, all_log2 - 2) / passes;
+    const teff_league warps =
+        teff_league(job->space, divide_up(job->count, TEFF_WARP), .team_size = TEFF_BLOCK,
+                    .vector_length = 1, .team_scratch = {sizeof(int[TEFF_BLOCK])});
     merge m = {.value_size = job->value_size,
                .sign = sign_bit(job->is_signed),
                .count = (int)job->count,
@@ -57,7 +67,7 @@ teff_status OF_KIND(teff_sort_few_gpu_)(const teff_sorting *job) {
         m.from = left % 2 ? job->items : job->spare;
         m.run = m.merged;
         m.merged = 1 << (all_log2 - left * each_log2);
-        TEFF_TRY(sort_by_rank(teff_range(job->space, 0, job->count), m));
+        TEFF_TRY(sort_by_rank(warps, m));
     }
     return TEFF_OK;
 }

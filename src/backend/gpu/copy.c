@@ -3,8 +3,11 @@
 #include "backend/host/host.h"
 #include "core/arithmetic.h"
 
+#include <string.h>
+
 enum {
     STAGED_BYTES = 4 << 20, /* a smaller copy would take too long to repay the stage's allocation */
+    SHORT_BYTES = 512 << 10, /* up to this, a download is faster through the stage on one thread */
     STAGING_THREADS = 2,
     FEWEST_PARTS = 4, /* the first or the last overlaps with nothing */
     HALF_STAGE = 4 << 20
@@ -61,11 +64,21 @@ static teff_status copy_overlapping(teff_gpu *gpu, void *to, const void *from, s
     return status ? status : teff_gpu_wait(gpu);
 }
 
+static teff_status download_short(teff_gpu *gpu, void *to, const void *from, size_t bytes) {
+    TEFF_TRY(teff_gpu_reserve(gpu, &gpu->stage, SHORT_BYTES, TEFF_MEMORY_PINNED));
+    TEFF_TRY(gpu->driver->copy(gpu, gpu->stage.start, from, bytes));
+    TEFF_TRY(teff_gpu_wait(gpu));
+    memcpy(to, gpu->stage.start, bytes);
+    return TEFF_OK;
+}
+
 /* `host` is nullptr if its threads are not to help. Otherwise one side is the GPU's own memory. */
 static teff_status copy_and_wait(teff_gpu *gpu, teff_space host, void *to, const void *from,
                                  size_t bytes) {
     if (overlap(to, from, bytes))
         return copy_overlapping(gpu, to, from, bytes);
+    if (bytes <= SHORT_BYTES && teff_gpu_owns(from) && gpu->driver->is_pageable(to))
+        return download_short(gpu, to, from, bytes);
     const bool uploads = host && teff_gpu_owns(to);
     if (!host || !gpu->driver->is_pageable(uploads ? from : to)) {
         TEFF_TRY(gpu->driver->copy(gpu, to, from, bytes));

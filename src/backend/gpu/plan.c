@@ -11,7 +11,6 @@ enum {
     SCAN_BLOCKS = 4,
     SCAN_MOST_ITEMS = 25,
     ROW_THREADS = 64, /* of a block's cross-section, when a box has a third dimension */
-    IDLE_SHARE = 8,   /* a row's tiles may overshoot it by one part in so many */
     MARCH = 16,       /* elements of a tile for each thread */
     STENCIL_MARCH =
         8, /* a deeper tile's last planes leave the L2 cache before the next reads them */
@@ -40,22 +39,6 @@ static int64_t lead_of(int64_t begin, int64_t extent, int64_t tile) {
     return lead <= (tile - extent % tile) % tile ? lead : 0;
 }
 
-/* Pieces of about equal length, of which none is longer than `most`. */
-static int64_t even_piece(int64_t extent, int64_t most) {
-    return divide_up(extent, divide_up(extent, most));
-}
-
-/* A tile's length along the fastest dimension: whole warps, if that leaves few threads idle. */
-static int64_t row_piece(const teff_job *job, int64_t extent) {
-    const int64_t rows = clamp64(job->extent[1], 1, TEFF_BLOCK);
-    const bool is_deep = job->kernel->loop->rank > 2 && rows * ROW_THREADS >= TEFF_BLOCK;
-    for (int64_t piece = is_deep ? ROW_THREADS : TEFF_BLOCK;
-         piece >= TEFF_WARP && rows * piece >= TEFF_BLOCK; piece /= 2)
-        if ((piece - extent % piece) % piece <= extent / IDLE_SHARE)
-            return piece;
-    return even_piece(extent, rows * ROW_THREADS >= TEFF_BLOCK ? ROW_THREADS : TEFF_BLOCK);
-}
-
 /* Returns the number of tiles. A tile's cross-section must fit a block, so a request that is too
  * large is cut down. */
 static int64_t plan_box(const teff_job *job, int64_t resident, teff_gpu_launch *launch) {
@@ -73,7 +56,13 @@ static int64_t plan_box(const teff_job *job, int64_t resident, teff_gpu_launch *
         } else if (asked) {
             tile = min64(min64(asked, room), extent);
         } else {
-            tile = level ? even_piece(extent, room) : row_piece(job, extent);
+            /* Whole warps along a long row, and otherwise even pieces, which waste few threads. */
+            const int64_t most =
+                level == 0 && last > 1 && job->extent[1] >= TEFF_BLOCK / ROW_THREADS ? ROW_THREADS
+                                                                                     : room;
+            tile = level == 0 && extent > most + most / 4
+                       ? most
+                       : divide_up(extent, divide_up(extent, most));
         }
         if (level < last)
             room /= tile;

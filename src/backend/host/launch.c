@@ -10,6 +10,7 @@ enum {
     WINDOW_ITERATIONS = 65536, /* for each thread, in flight between a scan's two passes */
     WINDOW_BYTES = 64 << 20,
     FEW_UPDATES = 4096,
+    PREFETCHED_BYTES = 4096, /* within a page, a processor fetches lines that others are updating */
     STACK_BYTES = 8192
 };
 
@@ -70,14 +71,17 @@ static teff_status run_with_values(const launch *l, sweep *s, bool plain_scan) {
     if (!is_scan && values > l->threads && loop->reducer.exact &&
         teff_host_in_place(&loop->reducer)) {
         values = s->owners = l->threads;
-        s->stride = round_up(job->value_bytes + 1, TEFF_ALIGNMENT);
+        s->stride =
+            round_up(job->value_bytes + 1, is_long(job) ? PREFETCHED_BYTES : TEFF_ALIGNMENT);
     } else if (is_scan && !whole) {
         const int64_t cached = l->threads * max64(1, WINDOW_ITERATIONS / s->unit);
         window = min64(min64(values, cached), max64(l->threads, WINDOW_BYTES / (int64_t)s->stride));
         values = 2 * window + 1;
     }
     alignas(TEFF_ALIGNMENT) char on_stack[STACK_BYTES];
-    const size_t align = (size_t)max64(TEFF_ALIGNMENT, (int64_t)loop->reducer.align);
+    const size_t align = s->owners && is_long(job)
+                             ? PREFETCHED_BYTES
+                             : (size_t)max64(TEFF_ALIGNMENT, (int64_t)loop->reducer.align);
     const bool joins_early =
         !is_scan && !whole && !s->owners && s->stride >= TEFF_ALIGNMENT && is_long(job);
     const size_t value_bytes = round_up((size_t)values * s->stride, TEFF_ALIGNMENT),
