@@ -180,7 +180,7 @@ teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
     const bool is_dense = l.count == 1 && l.axes[0].to == 1,
                is_one_word =
                    memcmp(value, (const char *)value + l.word, to->element_size - l.word) == 0;
-    if (is_dense && space->backend->is_host && teff_host_fill_suits(to, is_one_word))
+    if (is_dense && space->backend->is_host && teff_host_fill_suits(to, value, is_one_word))
         return teff_host_fill(to, value);
     if (is_one_word) {
         bytes16 word = {{0}};

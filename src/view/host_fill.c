@@ -11,6 +11,7 @@ enum {
     PERIOD = 768, /* the most bytes that are repeated */
     FEW = 24,
     PART_BYTES = 16 << 10,
+    FEWEST_SET = 64 << 10,   /* bytes that are worth another thread */
     CACHED_BYTES = 128 << 20 /* less is not streamed, whatever the size of the cache */
 };
 
@@ -55,6 +56,15 @@ TEFF_FOR(TEFF_HOST_ONLY(fill_few), i, (char *, to), (size_t, size), (short_value
     memcpy(to + (size_t)i * size, value.bytes, size);
 }
 
+TEFF_FOR(TEFF_HOST_ONLY(fill_bytes), k, (char *, to), (int64_t, bytes), (int64_t, part),
+         (char, value)) {
+    memset(to + k * part, value, (size_t)min64(part, bytes - k * part));
+}
+
+static bool is_one_byte(const teff_view *view, const char *value) {
+    return !memcmp(value, value + 1, view->element_size - 1);
+}
+
 static int64_t bytes_of(const teff_view *view) {
     return teff_view_elements(*view) * (int64_t)view->element_size;
 }
@@ -64,12 +74,23 @@ static bool is_streamed(const teff_view *view) {
     return bytes_of(view) >= CACHED_BYTES && bytes_of(view) > sysconf(_SC_LEVEL3_CACHE_SIZE);
 }
 
-bool teff_host_fill_suits(const teff_view *to, bool is_one_word) {
-    return to->element_size <= PERIOD && (!is_one_word || is_streamed(to));
+/* A part for each thread lets memset choose its streaming forms. */
+static teff_status set_bytes(const teff_view *to, char value) {
+    teff_space space = to->head.space;
+    const int64_t bytes = bytes_of(to), each = divide_up(bytes, teff_space_concurrency(space)),
+                  part = max64(FEWEST_SET, (int64_t)round_up((size_t)each, TEFF_LINE));
+    return fill_bytes(teff_range(space, 0, divide_up(bytes, part)), to->data, bytes, part, value);
+}
+
+bool teff_host_fill_suits(const teff_view *to, const void *value, bool is_one_word) {
+    return is_one_byte(to, value) ||
+           (to->element_size <= PERIOD && (!is_one_word || is_streamed(to)));
 }
 
 teff_status teff_host_fill(const teff_view *to, const void *value) {
     const int64_t size = (int64_t)to->element_size;
+    if (is_one_byte(to, value))
+        return set_bytes(to, *(const char *)value);
     if (teff_view_elements(*to) <= FEW && size <= TEFF_LINE) {
         short_value one = {};
         memcpy(one.bytes, value, to->element_size);

@@ -27,5 +27,5 @@ bool teff_transpose_suits(const teff_copy_loops *l);
 teff_status teff_transpose(teff_space space, teff_copy_loops l);
 
 /* For dense views of host spaces. A value that is one word, over and over, has another way. */
-bool teff_host_fill_suits(const teff_view *to, bool is_one_word);
+bool teff_host_fill_suits(const teff_view *to, const void *value, bool is_one_word);
 teff_status teff_host_fill(const teff_view *to, const void *value);

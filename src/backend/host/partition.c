@@ -62,10 +62,9 @@ void teff_partition_box(const teff_job *job, int threads, teff_tiling *tiling) {
                                 : MOST_LEAVES,
                   plane = is_for ? plane_for(threads) : LARGE_PLANE;
     int64_t room = max64(1, job->count / clamp64(rough_root(job->count) / 4, FEWEST_LEAVES, most));
-    /* A leaf costs tens of nanoseconds, so a small reduction with enough rows cuts none. */
-    if (!is_for && job->count / job->extent[0] >= FEWEST_WIDE_LEAVES &&
-        job->count < (int64_t)FEWEST_LEAVES * FEWEST_LEAVES)
-        room = max64(room, job->extent[0]);
+    /* A leaf costs tens of nanoseconds, so a small reduction cuts rows only if it has few. */
+    if (!is_for && job->count < (int64_t)FEWEST_LEAVES * FEWEST_LEAVES)
+        room = max64(room, min64(job->extent[0], job->count / FEWEST_WIDE_LEAVES));
     tiling->total = 1;
     tiling->keeps_order = true;
     for (int level = 0; level < rank; level++) {
