@@ -105,6 +105,17 @@ TEST(random_slices_copy_and_fill_by_index) {
     }
 }
 
+TEST(long_arrays_of_short_vectors) {
+    static const size_t sizes[] = {1, 2, 4, 8, 16};
+    static const int64_t shapes[][2] = {{2, 1}, {3, 1}, {9, 1}, {31, 1}, {3, 3}, {5, 2}};
+    for (uint64_t round = 0; round < 120; round++) {
+        seed = round << 32;
+        const int64_t *const shape = shapes[round % LENGTH(shapes)], length = 250 + pick(300);
+        check_case(3, sizes[round % LENGTH(sizes)], (int64_t[]){length, shape[1], shape[0]},
+                   length * shape[0] * shape[1]);
+    }
+}
+
 TEST(large_copies_between_layouts) {
     const int64_t shapes[][3] = {{1031, 1, 1029}, {131, 70, 130}, {67, 129, 67}, {1500, 1, 1501}};
     const size_t sizes[] = {8, 8, 16, 4};
@@ -184,4 +195,5 @@ TEST(dense_fills_of_structs) {
 }
 
 TEST_MAIN(run_on_each_space, dense_fills_of_structs, random_slices_copy_and_fill_by_index,
-          large_copies_between_layouts, unequal_extents_change_nothing, strided_copies_past_32_bits)
+          long_arrays_of_short_vectors, large_copies_between_layouts,
+          unequal_extents_change_nothing, strided_copies_past_32_bits)

@@ -54,6 +54,18 @@ static void limit_registers(const kernel *k) {
         set_string_attribute(k->entry, "nvvm.maxnreg", text("%d", SCATTER_REGISTERS));
 }
 
+/* Given no limit, NVIDIA's assembler makes loads wait for each other to save a few registers. */
+static void favour_loads(LLVMModuleRef module) {
+    LLVMValueRef mark = LLVMGetNamedFunction(module, "teff_gpu_favour_loads");
+    const values calls = mark ? users_of(mark) : (values){};
+    for (LLVMValueRef *call = calls.items; call < calls.items + calls.count; call++) {
+        LLVMValueRef entry = LLVMGetBasicBlockParent(LLVMGetInstructionParent(*call));
+        if (!string_attribute(entry, "nvvm.maxnreg"))
+            set_string_attribute(entry, "nvvm.maxnreg", "255");
+        LLVMInstructionEraseFromParent(*call);
+    }
+}
+
 /* Lets the next kernel of a graph be launched, and waits for the one before to end. */
 static void overlap_launches(LLVMValueRef entry) {
     build_assembly(builder_before(first_after_allocas(entry)),
@@ -165,6 +177,7 @@ void emit_ptx(LLVMModuleRef module, device_code *code) {
     for (size_t k = 0; k < code->kernels.count; k++)
         make_kernel(&code->kernels.items[k], k);
     specialise(module, machine_for(architectures[0]));
+    favour_loads(module);
     /* The driver compiles older PTX for the GPU at hand, so a second version is made only if the
      * device library would use other instructions in it. */
     if (LLVMGetNamedFunction(module, "teff_gpu_architecture"))

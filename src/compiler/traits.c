@@ -3,14 +3,19 @@
 
 #include <teff/detail/gpu_launch.h>
 
-enum { TRACKED_PARAMETERS = 40, MOST_CALLS_FOLLOWED = 64, STEP_VALUE_PARAMETER = 2 };
+enum { TRACKED_PARAMETERS = 40, MOST_CALLS_FOLLOWED = 64, NARROW_BYTES = 16 };
 
-typedef enum origin { ELSEWHERE, LOCAL, ACCUMULATOR } origin;
+typedef enum origin { ELSEWHERE, GIVEN, LOCAL, ACCUMULATOR } origin;
 
 typedef struct call {
     LLVMValueRef function;
     origin parameters[TRACKED_PARAMETERS];
 } call;
+
+typedef struct search {
+    int calls_left;
+    uint64_t bytes; /* that are loaded and stored elsewhere; more than NARROW_BYTES if unknown */
+} search;
 
 static origin origin_of(const call *c, LLVMValueRef pointer) {
     while (LLVMIsAGetElementPtrInst(pointer))
@@ -22,7 +27,31 @@ static origin origin_of(const call *c, LLVMValueRef pointer) {
 }
 
 static unsigned store_to(const call *c, LLVMValueRef pointer) {
-    return origin_of(c, pointer) == ELSEWHERE ? TEFF_TRAIT_WRITES : 0;
+    return origin_of(c, pointer) < LOCAL ? TEFF_TRAIT_WRITES : 0;
+}
+
+static uint64_t bytes_at(const call *c, LLVMValueRef pointer, LLVMValueRef value) {
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(c->function));
+    return origin_of(c, pointer) != ELSEWHERE ? 0
+           : value                            ? LLVMStoreSizeOfType(layout, LLVMTypeOf(value))
+                                              : NARROW_BYTES + 1;
+}
+
+static uint64_t bytes_moved(const call *c, LLVMValueRef i) {
+    if (LLVMIsALoadInst(i))
+        return bytes_at(c, LLVMGetOperand(i, 0), i);
+    if (LLVMIsAStoreInst(i))
+        return bytes_at(c, LLVMGetOperand(i, 1), LLVMGetOperand(i, 0));
+    uint64_t total = 0;
+    const bool is_opaque = LLVMIsAAtomicRMWInst(i) || LLVMIsAAtomicCmpXchgInst(i) ||
+                           (callee_of(i) && LLVMIsDeclaration(callee_of(i)));
+    for (int k = 0; is_opaque && k < LLVMGetNumOperands(i); k++) {
+        LLVMValueRef operand = LLVMGetOperand(i, (unsigned)k);
+        if (LLVMGetTypeKind(LLVMTypeOf(operand)) == LLVMPointerTypeKind &&
+            !LLVMIsAConstant(operand))
+            total += bytes_at(c, operand, nullptr);
+    }
+    return total;
 }
 
 /* A loop's counter becomes a constant when the loop is unrolled. */
@@ -37,9 +66,9 @@ static bool has_computed_index(LLVMValueRef address) {
     return false;
 }
 
-static unsigned traits_of(const call *c, int *budget);
+static unsigned traits_of(const call *c, search *s);
 
-static unsigned traits_of_call(const call *c, LLVMValueRef instruction, int *budget) {
+static unsigned traits_of_call(const call *c, LLVMValueRef instruction, search *s) {
     call inner = {.function = callee_of(instruction)};
     if (!inner.function)
         return TEFF_TRAIT_WRITES;
@@ -55,20 +84,21 @@ static unsigned traits_of_call(const call *c, LLVMValueRef instruction, int *bud
     }
     if (LLVMIsDeclaration(inner.function))
         return through_arguments;
-    return --*budget < 0 ? TEFF_TRAIT_WRITES : traits_of(&inner, budget);
+    return --s->calls_left < 0 ? TEFF_TRAIT_WRITES : traits_of(&inner, s);
 }
 
-static unsigned traits_of(const call *c, int *budget) {
+static unsigned traits_of(const call *c, search *s) {
     unsigned traits = 0;
     const values instructions = instructions_of(c->function);
     for (size_t k = 0; k < instructions.count; k++) {
         LLVMValueRef i = instructions.items[k];
+        s->bytes += bytes_moved(c, i);
         if (LLVMIsAStoreInst(i))
             traits |= store_to(c, LLVMGetOperand(i, 1));
         else if (LLVMIsAAtomicRMWInst(i) || LLVMIsAAtomicCmpXchgInst(i))
             traits |= TEFF_TRAIT_WRITES;
         else if (LLVMIsACallInst(i))
-            traits |= traits_of_call(c, i, budget);
+            traits |= traits_of_call(c, i, s);
         else if (LLVMIsAGetElementPtrInst(i) && origin_of(c, i) == ACCUMULATOR &&
                  has_computed_index(i))
             traits |= TEFF_TRAIT_INDEXES;
@@ -77,8 +107,10 @@ static unsigned traits_of(const call *c, int *budget) {
 }
 
 unsigned memory_traits(LLVMValueRef step) {
-    int budget = MOST_CALLS_FOLLOWED;
-    return traits_of(&(call){step, {[STEP_VALUE_PARAMETER] = ACCUMULATOR}}, &budget);
+    search s = {MOST_CALLS_FOLLOWED, 0};
+    /* A step's parameters are the arguments, the index and the accumulator. */
+    const unsigned traits = traits_of(&(call){step, {GIVEN, GIVEN, ACCUMULATOR}}, &s);
+    return traits | (s.calls_left >= 0 && s.bytes <= NARROW_BYTES ? TEFF_TRAIT_NARROW : 0);
 }
 
 unsigned traits_of_name(const char *name) {

@@ -2,7 +2,8 @@
 
 #include "compiler/ir.h"
 
-/* TEFF_TRAIT_WRITES and TEFF_TRAIT_INDEXES, for a kernel's step function. Errs toward the first. */
+/* TEFF_TRAIT_WRITES, TEFF_TRAIT_INDEXES and TEFF_TRAIT_NARROW, for a kernel's step function. Errs
+ * toward the first. */
 unsigned memory_traits(LLVMValueRef step);
 
 /* What it says of a kernel that it reaches a function of teff's with this name. */

@@ -66,6 +66,9 @@ void teff_gpu_print(const char *format, const void *values);
  * teffcc can start its loads early. */
 void teff_gpu_iteration(void);
 
+/* Marks a kernel that gains more from starting its loads together than from saving registers. */
+void teff_gpu_favour_loads(void);
+
 /* The lanes that happen to be here together, and those of `lanes` that have the same key. */
 uint32_t teff_gpu_active(void);
 uint32_t teff_gpu_match(uint32_t lanes, uint64_t key);

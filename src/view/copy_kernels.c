@@ -2,6 +2,7 @@
 #include "core/targets.h"
 
 #include "core/arithmetic.h"
+#include "device/protocol.h"
 #include "view/loops.h"
 #include "view/stream.h"
 
@@ -15,9 +16,9 @@ enum { WIDEST_WORD = 16, PATTERN_BYTES = 2048 /* make the inner loop of a fill l
 /* A dense fill takes a value of up to this many words as an argument, which saves a copy. */
 enum { ARGUMENT_WORDS = 16, STORES_PER_ITERATION = 16 };
 
-/* A transposing tile, in bytes along the destination's fastest axis and the source's. */
-enum { HOST_TILE_TO = 256, HOST_TILE_FROM = 2048, GPU_TILE_TO = 64, GPU_TILE_FROM = 2048 };
-enum { TILES_PER_THREAD = 4 };
+/* A CPU's transposing tile, in bytes along the destination's fastest axis and the source's. */
+enum { HOST_TILE_TO = 256, HOST_TILE_FROM = 2048 };
+enum { TILES_PER_THREAD = 4, GPU_SHORT = 8 };
 
 typedef struct strides {
     int64_t to[TEFF_BOX_MAX_RANK], from[TEFF_BOX_MAX_RANK];
@@ -27,12 +28,10 @@ typedef struct __attribute__((may_alias)) bytes16 {
     alignas(WIDEST_WORD) uint64_t halves[2];
 } bytes16;
 
-/* Along the fastest axis of the destination (k = 0) or the source, in words. A CPU's tiles shrink
+/* Along the fastest axis of the destination (k = 0) or the source, in words. Tiles shrink
  * until each thread has a few. */
 static int64_t tile_of(teff_space space, const teff_copy_loops *l, int k) {
     const int64_t word = (int64_t)l->word;
-    if (!space->backend->is_host)
-        return (k ? GPU_TILE_FROM : GPU_TILE_TO) / word;
     if (k == 0)
         return HOST_TILE_TO / word;
     int64_t others = divide_up(l->axes[0].extent, HOST_TILE_TO / word);
@@ -42,6 +41,13 @@ static int64_t tile_of(teff_space space, const teff_copy_loops *l, int k) {
         divide_up((int64_t)TILES_PER_THREAD * teff_space_concurrency(space), others);
     return clamp64(l->axes[1].extent * word / cuts / TEFF_LINE, 1, HOST_TILE_FROM / TEFF_LINE) *
            (TEFF_LINE / word);
+}
+
+/* A block takes both ends of a short second axis, which share cache lines. */
+static int64_t gpu_tile_of(const teff_copy_loops *l, int k) {
+    if (l->count == 2 || l->axes[1].extent > GPU_SHORT)
+        return 0;
+    return k ? GPU_SHORT : TEFF_BLOCK / l->axes[1].extent / TEFF_WARP * TEFF_WARP;
 }
 
 /* For two axes or more. */
@@ -58,7 +64,7 @@ static teff_box box_of(teff_space space, const teff_copy_loops *l, bool transpos
         s->to[d] = l->axes[k].to;
         s->from[d] = l->axes[k].from;
         if (transposes && k < 2)
-            box.tile[d] = tile_of(space, l, k);
+            box.tile[d] = space->backend->is_host ? tile_of(space, l, k) : gpu_tile_of(l, k);
     }
     return box;
 }
@@ -137,6 +143,8 @@ teff_status teff_view_launch_copy(teff_space space, const teff_view *to, const t
     const bool transposes = prepare_transpose(&l);
     if (transposes && space->backend->is_host && teff_transpose_suits(&l))
         return teff_transpose(space, l);
+    if (transposes && !space->backend->is_host && teff_gpu_transpose_suits(&l))
+        return teff_gpu_transpose(space, &l);
     return launch(space, &l, &(bytes16){{0}}, transposes);
 }
 
@@ -155,6 +163,18 @@ TEFF_FOR(fill_words, i, (teff_word4 *, to), (pattern, p), (uint32_t, period), (i
         word = k == phase ? p.words[k] : word;
     for (int64_t at = i; at < words; at += step)
         to[at] = word;
+}
+
+/* Iteration i has the i-th aligned 16 bytes that the run from `lead` to `end` touches. */
+TEFF_FOR(fill_run, i, (char *, to), (bytes16, value), (int64_t, lead), (int64_t, end)) {
+    const int64_t at = i * WIDEST_WORD;
+    if (at >= lead && at + WIDEST_WORD <= end) {
+        *(bytes16 *)(to + (at - lead)) = value;
+        return;
+    }
+#pragma GCC unroll 1
+    for (int64_t k = max64(at, lead); k < min64(at + WIDEST_WORD, end); k++)
+        to[k - lead] = (char)((k & 8 ? value.halves[1] : value.halves[0]) >> k % 8 * 8);
 }
 
 /* Fills a dense view with copies of the `length` elements of a pattern. */
@@ -183,9 +203,14 @@ teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
     if (is_dense && space->backend->is_host && teff_host_fill_suits(to, value, is_one_word))
         return teff_host_fill(to, value);
     if (is_one_word) {
-        bytes16 word = {{0}};
-        memcpy(&word, value, l.word);
-        return launch(space, &l, &word, false);
+        bytes16 word;
+        for (size_t at = 0; at < sizeof word; at += l.word)
+            memcpy((char *)&word + at, value, l.word);
+        if (!is_dense || space->backend->is_host)
+            return launch(space, &l, &word, false);
+        const int64_t lead = (int64_t)((uintptr_t)l.to % WIDEST_WORD),
+                      end = lead + l.axes[0].extent * (int64_t)l.word;
+        return fill_run(teff_range(space, 0, divide_up(end, WIDEST_WORD)), l.to, word, lead, end);
     }
     const int64_t count = teff_view_elements(*to), size = (int64_t)to->element_size,
                   repeats = is_dense ? clamp64(PATTERN_BYTES / size, 1, count) : 1;

@@ -26,6 +26,10 @@ TEFF_API teff_copy_loops teff_copy_loops_of(const teff_view *to, const teff_view
 bool teff_transpose_suits(const teff_copy_loops *l);
 teff_status teff_transpose(teff_space space, teff_copy_loops l);
 
+/* The same for a GPU. */
+bool teff_gpu_transpose_suits(const teff_copy_loops *l);
+teff_status teff_gpu_transpose(teff_space space, const teff_copy_loops *l);
+
 /* For dense views of host spaces. A value that is one word, over and over, has another way. */
 bool teff_host_fill_suits(const teff_view *to, const void *value, bool is_one_word);
 teff_status teff_host_fill(const teff_view *to, const void *value);

@@ -28,6 +28,7 @@ void teff_gpu_fence_system(void) {}
 void teff_gpu_fence_sequential(void) {}
 void teff_gpu_compiler_barrier(void) {}
 void teff_gpu_iteration(void) {}
+void teff_gpu_favour_loads(void) {}
 
 void teff_gpu_yield(uint32_t nanoseconds TEFF_UNUSED) { teff_fiber_yield(); }
 

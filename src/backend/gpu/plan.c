@@ -13,9 +13,11 @@ enum {
     ROW_THREADS = 64, /* of a block's cross-section, when a box has a third dimension */
     MARCH = 16,       /* elements of a tile for each thread */
     STENCIL_MARCH =
-        8, /* a deeper tile's last planes leave the L2 cache before the next reads them */
+        8,           /* a deeper tile's last planes leave the L2 cache before the next reads them */
+    LIGHT_MARCH = 4, /* where a light body has many tiles, which then keep better in step */
     CROWDED_BLOCKS = 4,     /* on a multiprocessor */
     CACHED_WAVES = 8,       /* of blocks; a longer range cannot have its data in the L2 cache */
+    MANY_WAVES = 8,         /* the last of so many, in which the GPU empties, hardly shows */
     WIDE_BYTES = 256 << 20, /* the slots of wide values stay within this, if one fits */
     WIDE_BYTES_PER_ITERATION = 16
 };
@@ -39,6 +41,14 @@ static int64_t lead_of(int64_t begin, int64_t extent, int64_t tile) {
     return lead <= (tile - extent % tile) % tile ? lead : 0;
 }
 
+/* A thread is slow to find its place, so tiles are deep. At the depth `all`, all run at once. */
+static int64_t march_of(const teff_job *job, int64_t all) {
+    if (job->kernel->loop->pattern != TEFF_PATTERN_FOR)
+        return min64(all, MARCH);
+    const bool is_light = !(job->kernel->entry->traits & (TEFF_TRAIT_HEAVY | TEFF_TRAIT_LOOPS));
+    return min64(all, is_light && all > MARCH ? LIGHT_MARCH : STENCIL_MARCH);
+}
+
 /* Returns the number of tiles. A tile's cross-section must fit a block, so a request that is too
  * large is cut down. */
 static int64_t plan_box(const teff_job *job, int64_t resident, teff_gpu_launch *launch) {
@@ -48,10 +58,8 @@ static int64_t plan_box(const teff_job *job, int64_t resident, teff_gpu_launch *
         const int64_t extent = max64(1, job->extent[level]), asked = job->tile[level];
         int64_t tile;
         if (level == last) {
-            /* Deep enough for all tiles to run at once: a thread is slow to find its place. */
             const int64_t march =
-                clamp64(divide_up(extent, room * max64(1, resident / tiles)), 1,
-                        job->kernel->loop->pattern == TEFF_PATTERN_FOR ? STENCIL_MARCH : MARCH);
+                march_of(job, divide_up(extent, room * max64(1, resident / tiles)));
             tile = min64(asked ? asked : room * march, min64(extent, INT32_MAX));
         } else if (asked) {
             tile = min64(min64(asked, room), extent);
@@ -135,15 +143,16 @@ static void plan_wide_reduction(const teff_gpu *gpu, const teff_job *job, teff_g
 }
 
 /* Iterations of a range for each block. A GPU starts about one block a nanosecond, which is slower
- * than it runs a light body on cached data. */
+ * than it runs a light body on cached data, or one that moves few bytes. */
 static int64_t span_of(const teff_job *job, const teff_gpu_plan *plan) {
     const teff_entry *const entry = job->kernel->entry;
     if (teff_gpu_unrolls(job->kernel->loop, entry->traits))
         return (int64_t)TEFF_UNROLL * TEFF_BLOCK;
     const int64_t waves = job->count / TEFF_BLOCK / plan->fit.resident_blocks;
-    const bool doubles = !(entry->traits & (TEFF_TRAIT_HEAVY | TEFF_TRAIT_LOOPS)) &&
-                         !entry->scatter_count && waves >= 2 && waves < CACHED_WAVES;
-    return (int64_t)plan->threads << doubles;
+    if (entry->traits & (TEFF_TRAIT_HEAVY | TEFF_TRAIT_LOOPS | TEFF_TRAIT_SCATTERS) || waves < 2 ||
+        (waves >= CACHED_WAVES && !(entry->traits & TEFF_TRAIT_NARROW)))
+        return plan->threads;
+    return (int64_t)plan->threads * (waves < 4 * MANY_WAVES ? 2 : 4);
 }
 
 teff_status teff_gpu_make_plan(const teff_gpu *gpu, const teff_job *job, teff_gpu_fit fit,
