@@ -13,6 +13,7 @@ enum {
     ROUNDS = 8, /* words for each thread, all in flight together */
     TILE_TO = 64,
     TILE_FROM = THREADS * ROUNDS / TILE_TO,
+    SHORTEST = 5, /* a shorter axis leaves a thread too little to pay for finding its place */
     MOST_AXES = 5
 };
 
@@ -146,7 +147,8 @@ bool teff_gpu_transpose_suits(const teff_copy_loops *l) {
     int64_t tiles = 1;
     for (int k = 0; k < l->count; k++)
         tiles *= divide_up(l->axes[k].extent, k < 2 ? t.tile[k] : 1);
-    return l->count <= MOST_AXES && t.tile[0] * t.tile[1] >= THREADS && tiles <= INT32_MAX;
+    return l->count <= MOST_AXES && min64(t.tile[0], t.tile[1]) >= SHORTEST &&
+           t.tile[0] * t.tile[1] >= 2 * THREADS && tiles <= INT32_MAX;
 }
 
 static int64_t shorter_step(digit d) { return min64(llabs(d.to), llabs(d.from)); }
