@@ -54,6 +54,9 @@ TEST(fills_equal_the_draws) {
         teff_fill_uniform(f, 5, 0.1, 0.8);
         teff_fill_normal(g, 5, 1, 2);
         teff_fill_integers(d, 5, -3, 4);
+        const teff_int64_1d w = VIEW_OF(teff_int64_1d, (int64_t *)scratch((size_t)n * 8), n, 1);
+        teff_fill_integers(w, 5, 0, 3L << 61); /* a quarter of the draws are refused */
+        const int64_t *const ws = ITEMS_OF(w);
         const double *const us = ITEMS_OF(u), *const gs = ITEMS_OF(g);
         const float *const fs = ITEMS_OF(f);
         const int *const ds = ITEMS_OF(d);
@@ -64,6 +67,8 @@ TEST(fills_equal_the_draws) {
                         fs[i] == teff_random_between_float(&b, 0.1F, 0.8F));
             assert_true(fabs(gs[i] - (1 + 2 * teff_random_normal(&c))) < 1e-12);
             assert_int_equal(ds[i], (int)teff_random_below(&own, 7) - 3);
+            own = teff_random_stream(5, (uint64_t)i);
+            assert_int_equal(ws[i], teff_random_below(&own, 3L << 61));
         }
     }
 }

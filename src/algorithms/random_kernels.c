@@ -6,7 +6,7 @@
 #include <teff/kernel.h>
 #include <teff/random.h>
 
-enum { STRIP = 512 }; /* pairs that a CPU thread takes at a time */
+enum { STRIP = 512 }; /* pairs, or integers, that a CPU thread takes at a time */
 
 typedef struct filling {
     void *data; /* dense, in row-major order */
@@ -70,17 +70,45 @@ TEFF_FOR(TEFF_HOST_ONLY(fill_uniform_strips), k, (filling, f)) {
         draw_pair(&f, false, f.size, pairs, false);
 }
 
-TEFF_FOR(fill_integers, i, (filling, f)) {
-    teff_random r = teff_random_stream(f.seed, (uint64_t)i);
-    const uint64_t x = f.low + (f.bound ? teff_random_below(&r, f.bound) : teff_random_bits(&r));
-    if (f.size == 8)
-        ((uint64_t *)f.data)[i] = x;
-    else if (f.size == 4)
-        ((uint32_t *)f.data)[i] = (uint32_t)x;
-    else if (f.size == 2)
-        ((uint16_t *)f.data)[i] = (uint16_t)x;
+/* `word` is the first draw of the element's stream. */
+TEFF_INLINE void draw_integer(const filling *f, int64_t i, uint64_t word) {
+    const teff_uint128 scaled = (teff_uint128)word * f->bound;
+    uint64_t x = f->bound ? (uint64_t)(scaled >> 64) : word;
+    if ((uint64_t)scaled < f->bound) { /* it may have to be drawn again */
+        teff_random r = teff_random_stream(f->seed, (uint64_t)i);
+        x = teff_random_below(&r, f->bound);
+    }
+    x += f->low;
+    if (f->size == 8)
+        ((uint64_t *)f->data)[i] = x;
+    else if (f->size == 4)
+        ((uint32_t *)f->data)[i] = (uint32_t)x;
+    else if (f->size == 2)
+        ((uint16_t *)f->data)[i] = (uint16_t)x;
     else
-        ((uint8_t *)f.data)[i] = (uint8_t)x;
+        ((uint8_t *)f->data)[i] = (uint8_t)x;
+}
+
+TEFF_INLINE uint64_t first_draw(uint64_t seed, int64_t i) {
+    teff_random r = teff_random_stream(seed, (uint64_t)i);
+    return teff_random_bits(&r);
+}
+
+TEFF_FOR(fill_integers, i, (filling, f)) { draw_integer(&f, i, first_draw(f.seed, i)); }
+
+TEFF_WIDEST_VECTORS static void draw_words(uint64_t *words, uint64_t seed, int64_t first,
+                                           int64_t count) {
+    INTERLEAVED
+    for (int64_t k = 0; k < count; k++)
+        words[k] = first_draw(seed, first + k);
+}
+
+TEFF_FOR(TEFF_HOST_ONLY(fill_integer_strips), k, (filling, f)) {
+    const int64_t first = k * STRIP, count = min64(STRIP, f.count - first);
+    uint64_t words[STRIP];
+    draw_words(words, f.seed, first, count);
+    for (int64_t j = 0; j < count; j++)
+        draw_integer(&f, first + j, words[j]);
 }
 
 static teff_status launch(teff_space space, const teff_view *dense, filling f) {
@@ -89,7 +117,9 @@ static teff_status launch(teff_space space, const teff_view *dense, filling f) {
     f.size = dense->element_size;
     const int64_t pairs = divide_up(f.count, 2);
     if (f.law == INTEGER)
-        return fill_integers(teff_range(space, 0, f.count), f);
+        return space->backend->is_host
+                   ? fill_integer_strips(teff_range(space, 0, divide_up(f.count, STRIP)), f)
+                   : fill_integers(teff_range(space, 0, f.count), f);
     if (f.law == UNIFORM && space->backend->is_host)
         return fill_uniform_strips(teff_range(space, 0, divide_up(pairs, STRIP)), f);
     return (f.law == UNIFORM ? fill_uniform : fill_normal)(teff_range(space, 0, pairs), f);

@@ -61,7 +61,8 @@ int64_t teff_array_unique(teff_view view, teff_type type) {
                    teff_runs_for(number.kind)
                        ->unique(teff_positions(&view), &kept, teff_strided_of(&room),
                                 teff_strided_of(&view)) ||
-                   put_back(&view, 0, teff_array_part(&room, 0, kept, 1))
+                   (kept < teff_length(&view) &&
+                    put_back(&view, 0, teff_array_part(&room, 0, kept, 1)))
                ? -1
                : kept;
 }

@@ -67,7 +67,10 @@ TEFF_FOR(widen_counts, i, (teff_strided, to), (const int *, from), (bool, adds))
 static teff_status count_part(const teff_view *counts, teff_range part,
                               const teff_bin_routines *typed, teff_binning binning) {
     const teff_int_1d target = teff_view_as(teff_int_1d, *counts);
-    TEFF_SCOPED const teff_int_1d_sum scatter = teff_scatter_new(teff_int_1d_sum, target);
+    /* A copy for each thread would take longer to make than so few values do to count. */
+    const bool is_sparse = part.space->concurrency > 1 && part.end - part.begin < binning.bins;
+    TEFF_SCOPED const teff_int_1d_sum scatter = teff_scatter_new(
+        teff_int_1d_sum, target, is_sparse ? TEFF_SCATTER_ATOMIC : TEFF_SCATTER_DEFAULT);
     if (!scatter.target.head.space)
         return teff_last_failure();
     TEFF_TRY(teff_view_fill(target, 0));

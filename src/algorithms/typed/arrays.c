@@ -46,16 +46,36 @@ TEFF_REDUCE(KERNEL(least_element), i, TEFF_MINLOC(element), least, (teff_strided
 /* A CPU first looks, with vectors, for whether a strip has any candidate. */
 enum { STRIP = 128 };
 
+TEFF_INLINE int place_of_least(const element *strip, element turn) {
+    code least = (code) ~(code)0, place = STRIP;
+    for (int k = 0; k < STRIP; k++) {
+        const code own = code_of(turned(strip[k], turn), 0);
+        least = own < least ? own : least;
+    }
+    for (code k = 0; k < STRIP; k++) {
+        const code own = code_of(turned(strip[k], turn), 0) == least ? k : STRIP;
+        place = own < place ? own : place;
+    }
+    return (int)place;
+}
+
 TEFF_REDUCE(TEFF_HOST_ONLY(least_in_strips), k, TEFF_MINLOC(element), least, (teff_strided, in),
             (element, turn), (int64_t, length)) {
     const int64_t first = k * STRIP, last = min64(first + STRIP, length);
     const element best = least->value;
-    code any = least->index < 0 || in.stride != 1 || last - first < STRIP;
-    if (!any)
-        for (const element *x = &ITEM(in, first), *const end = x + STRIP; x < end; x++)
-            any |= turned(*x, turn) < best;
-    for (int64_t i = first; any && i < last; i++)
-        teff_minloc_update(least, turned(ITEM(in, i), turn), i);
+    if (in.stride != 1 || last - first < STRIP) {
+        for (int64_t i = first; i < last; i++)
+            teff_minloc_update(least, turned(ITEM(in, i), turn), i);
+        return;
+    }
+    const element *const strip = &ITEM(in, first);
+    code any = least->index < 0;
+    for (int i = 0; i < STRIP; i++)
+        any |= turned(strip[i], turn) < best;
+    if (any) {
+        const int place = place_of_least(strip, turn);
+        teff_minloc_update(least, turned(strip[place], turn), first + place);
+    }
 }
 
 static element value_in(const teff_query *query) {

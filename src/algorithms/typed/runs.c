@@ -12,6 +12,11 @@ TEFF_INLINE int list_with_stride(const element *keys, int64_t stride, int first,
         differ += !SAME(keys[(k - 1) * stride], keys[k * stride]);
     if (!differ || !begins)
         return differ;
+    if (differ == count - first) {
+        for (int k = 0; k < differ; k++)
+            begins[k] = (uint8_t)(first + k);
+        return differ;
+    }
     uint8_t is_begin[STRIP] = {};
     for (int64_t k = first; k < count; k++)
         is_begin[k] = !SAME(keys[(k - 1) * stride], keys[k * stride]);
@@ -31,7 +36,13 @@ TEFF_WIDEST_VECTORS static int list_begins(teff_strided keys, int64_t first, int
         leads + (keys.stride == 1
                      ? list_with_stride(&ITEM(keys, first), 1, leads, count, rest)
                      : list_with_stride(&ITEM(keys, first), keys.stride, leads, count, rest));
-    for (int k = 0; begins && to.data && k < listed; k++)
+    if (!begins || !to.data)
+        return listed;
+    if (listed == count && keys.stride == 1 && to.stride == 1) {
+        __builtin_memmove(&ITEM(to, place), &ITEM(keys, first), (size_t)count * sizeof(element));
+        return listed;
+    }
+    for (int k = 0; k < listed; k++)
         // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): that many are listed
         ITEM(to, place + k) = ITEM(keys, first + begins[k]);
     return listed;
