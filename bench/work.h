@@ -208,3 +208,10 @@ PORTABLE double work_tile_product(const double *row, const double *column) {
         sum += row[k] * column[k * MATMUL_TILE];
     return sum;
 }
+
+enum { SUMMED_COLUMNS = 150 };
+
+/* Each round has other keys, so that no processor learns a sort's branches. */
+PORTABLE double work_record_key(int64_t i, int64_t round) {
+    return (double)(work_hash((uint64_t)(i + (round << 32))) >> 11);
+}

@@ -119,6 +119,21 @@ TEST(arrays_of_any_length) {
     assert_error(histogram(teff_range(space, 0, 1), scratch(4), -1, 1), "histogram", "length, -1");
 }
 
+TEFF_REDUCE(add_to_all, i, TEFF_ARRAY(TEFF_SUM(int64_t)), sums, (int64_t, length)) {
+    for (int64_t k = 0; k < length; k++)
+        sums[k] += i + k;
+}
+
+TEST(arrays_that_each_iteration_goes_through) {
+    const int64_t n = SCALED(20011, 301), lengths[] = {5, 150, 200};
+    for (int l = 0; l < LENGTH(lengths); l++) {
+        int64_t sums[200];
+        add_to_all(teff_range(space, 0, n), sums, lengths[l], lengths[l]);
+        for (int64_t k = 0; k < lengths[l]; k++)
+            assert_int_equal(sums[k], n * (n - 1) / 2 + n * k);
+    }
+}
+
 TEFF_REDUCE(column_maxima, (i, j), TEFF_ARRAY(TEFF_MAXLOC(double)), best) {
     teff_maxloc_update(&best[j], -(double)((i - 7 * j) * (i - 7 * j)), i);
 }
@@ -164,4 +179,4 @@ TEST(a_stencil_finds_its_neighbours_with_any_strides) {
 TEST_MAIN(run_on_each_space, a_stencil_finds_its_neighbours_with_any_strides,
           random_boxes_are_covered_once, odd_shapes_are_covered_once,
           serial_follows_the_order_and_the_tiles, bad_boxes_are_refused, arrays_of_any_length,
-          arrays_of_structs_over_a_box)
+          arrays_that_each_iteration_goes_through, arrays_of_structs_over_a_box)

@@ -102,7 +102,7 @@ TEST_KEYS(of_long_double, long double, real_from(x))
 
 TEST(leading_digits_do_not_always_decide) {
     for (int shape = 5; shape <= 6; shape++)
-        try_of_ullong(SCALED(200000, 6000), shape, 0);
+        try_of_ullong(size_for(8), shape, 0);
 }
 
 typedef struct record {
@@ -198,6 +198,24 @@ TEST(by_comparison) {
     }
 }
 
+typedef struct largest_in_fast_scratch {
+    int64_t key, more[10];
+} large;
+TEFF_VIEW_TYPE(larges, large, 1);
+TEFF_ORDER(by_large_key, large, a, b) { return a->key < b->key; }
+
+TEST(large_elements_move_whole) {
+    enum { N = 1009 };
+    large *const items = scratch(N * sizeof *items);
+    for (int64_t i = 0; i < N; i++)
+        items[i] = (large){i * 389 % N, {[9] = i * 389 % N + 1}};
+    const larges view = VIEW_OF(larges, items, N, 1);
+    teff_sort_with(view, by_large_key());
+    const large *const got = ITEMS_OF(view);
+    for (int64_t i = 0; i < N; i++)
+        assert_true(got[i].key == i && got[i].more[9] == i + 1);
+}
+
 static void try_contradiction(int64_t n) {
     double *const x = scratch((size_t)n * 8);
     for (int64_t i = 0; i < n; i++)
@@ -247,5 +265,5 @@ TEST(misuse_changes_nothing) {
 
 TEST_MAIN(run_on_each_space, of_bool, of_schar, of_ushort, of_int, of_uint, of_long, of_ullong,
           of_int128, of_float, of_double, of_long_double, leading_digits_do_not_always_decide,
-          values_follow_their_keys, items_are_binned, by_comparison,
+          values_follow_their_keys, items_are_binned, by_comparison, large_elements_move_whole,
           a_contradictory_order_loses_nothing, on_an_instance, misuse_changes_nothing)

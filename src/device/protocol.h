@@ -105,11 +105,12 @@ TEFF_INLINE int64_t teff_gpu_padded(int64_t length) { return length | 1; }
 
 /* How many slots of a wide reduction go in a block's shared memory: enough to keep it busy, or 0.
  */
-TEFF_INLINE int teff_gpu_shared_slots(const teff_loop *loop, int64_t length) {
+TEFF_INLINE int teff_gpu_shared_slots(const teff_loop *loop, unsigned traits, int64_t length) {
     if (loop->pattern != TEFF_PATTERN_REDUCE || loop->teams || loop->reducer.align > 16)
         return 0;
     const size_t each = (size_t)teff_gpu_padded(length) * loop->reducer.size;
-    for (size_t slots = TEFF_BLOCK; slots >= (size_t)2 * TEFF_WARP; slots /= 2)
+    const size_t fewest = traits & TEFF_TRAIT_INDEXES ? 2 * TEFF_WARP : TEFF_WARP;
+    for (size_t slots = TEFF_BLOCK; slots >= fewest; slots /= 2)
         if (each <= (TEFF_SHARED_BYTES - TEFF_SHARED_HEADER) / slots)
             return (int)slots;
     return 0;

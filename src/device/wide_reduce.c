@@ -76,7 +76,7 @@ TEFF_DEVICE_INLINE void teff_gpu_reduce_wide(const teff_loop *loop, const teff_g
                                              const void *args, unsigned traits) {
     const teff_reducer *const r = &loop->reducer;
     const int64_t length = r->is_array ? launch->length : 1;
-    if (teff_gpu_shared_slots(loop, length)) {
+    if (teff_gpu_shared_slots(loop, traits, length)) {
         reduce_in(loop, launch, args, traits,
                   (values){teff_gpu_shared() + TEFF_SHARED_HEADER, teff_gpu_padded(length)});
         return;

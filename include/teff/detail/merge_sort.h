@@ -37,7 +37,7 @@ typedef struct teff_merge_job {
 
 TEFF_INLINE int teff_merge_tile(size_t size) { return TEFF_MERGE_THREADS * teff_merge_items(size); }
 TEFF_INLINE teff_scratch_level teff_merge_level(size_t size) {
-    return size <= 64 ? TEFF_FAST : TEFF_LARGE;
+    return size <= 88 ? TEFF_FAST : TEFF_LARGE; /* two tiles then fit on every GPU */
 }
 
 /* Each thread's split, two tiles, and room to align them or to read one past them. */
@@ -64,8 +64,22 @@ TEFF_INLINE teff_merge_room teff_merge_room_of(const teff_order *o, teff_team *t
     return (teff_merge_room){splits, tiles, TEFF_NTH_(o, tiles, teff_merge_tile(o->size))};
 }
 
+/* A GPU moves large elements a word at a time, so that neighbouring threads have neighbouring
+ * addresses. */
+TEFF_INLINE bool teff_merge_by_words(const teff_order *o) {
+    return TEFF_MERGE_WIDTH > 1 && o->size > 16 && o->align >= 4;
+}
+
 TEFF_INLINE void teff_merge_copy(const teff_order *o, const teff_team *team, char *to,
                                  const char *from, int count) {
+    if (teff_merge_by_words(o)) {
+        const size_t word = o->align < 8 ? 4 : 8;
+#pragma GCC unroll 4
+        for (size_t at = (size_t)team->rank * word; at < (size_t)count * o->size;
+             at += TEFF_MERGE_WIDTH * word)
+            teff_copy_aligned(to + at, from + at, word, word);
+        return;
+    }
 #pragma GCC unroll 4
     for (int k = teff_team_place(team, TEFF_LEVEL_THREAD); k < count; k += TEFF_MERGE_WIDTH)
         o->copy(TEFF_NTH_(o, to, k), TEFF_NTH_(o, from, k));
@@ -219,8 +233,12 @@ TEFF_INLINE void teff_merge_into_tile(const teff_order *o, const void *context, 
         return;
     }
     const teff_merge_room room = teff_merge_room_of(o, team);
+    if (teff_merge_by_words(o)) {
+        teff_merge_copy(o, team, room.from, a, left);
+        teff_merge_copy(o, team, TEFF_NTH_(o, room.from, left), b, count - left);
+    }
 #pragma GCC unroll 15
-    for (int j = 0; j < teff_merge_items(o->size); j++) {
+    for (int j = 0; !teff_merge_by_words(o) && j < teff_merge_items(o->size); j++) {
         /* With no branch, the loads start together. */
         const int place = j * TEFF_MERGE_THREADS + team->rank, k = teff_lesser(place, count - 1);
         o->copy(TEFF_NTH_(o, room.from, place),

@@ -10,16 +10,17 @@ TEFF_INLINE void swap(element *a, element *b) {
 
 TEFF_FOR(reverse_words, i, (element *, first), (element *, last)) { swap(first + i, last - i); }
 
-TEFF_FOR(reverse_records, i, (teff_records, r), (int64_t, last)) {
-    for (int64_t k = 0; k < r.words; k++)
-        swap((element *)r.data + i * r.stride + k, (element *)r.data + (last - i) * r.stride + k);
+/* A box, so that a GPU's neighbouring threads take neighbouring words. */
+TEFF_FOR(reverse_records, (i, k), (teff_records, r), (int64_t, last)) {
+    swap((element *)r.data + i * r.stride + k, (element *)r.data + (last - i) * r.stride + k);
 }
 
 static teff_status reverse(teff_range all, teff_records r) {
     const teff_range half = teff_range(all.space, 0, all.end / 2, .chunk = all.chunk);
     if (r.stride == 1 && r.words == 1)
         return reverse_words(half, r.data, (element *)r.data + all.end - 1);
-    return reverse_records(half, r, all.end - 1);
+    return reverse_records(
+        teff_box(all.space, (0, 0), (half.end, r.words), .order = TEFF_ROW_MAJOR), r, all.end - 1);
 }
 
 TEFF_INLINE void gather_one(teff_records to, teff_records from, teff_integers positions,

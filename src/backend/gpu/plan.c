@@ -19,6 +19,8 @@ enum {
     CACHED_WAVES = 8,       /* of blocks; a longer range cannot have its data in the L2 cache */
     MANY_WAVES = 8,         /* the last of so many, in which the GPU empties, hardly shows */
     WIDE_BYTES = 256 << 20, /* the slots of wide values stay within this, if one fits */
+    THREADS_PER_ROOT =
+        128, /* of the iterations; this balances a thread's against the last block's joins */
     WIDE_BYTES_PER_ITERATION = 16
 };
 
@@ -114,8 +116,11 @@ static teff_status plan_scan(const teff_gpu *gpu, const teff_job *job, teff_gpu_
 /* As many threads get a wide value as memory and the amount of work justify. */
 static int64_t wide_threads(const teff_job *job) {
     const int64_t bytes = max64(1, (int64_t)job->value_bytes);
-    const int64_t worthwhile =
-        max64(TEFF_BLOCK, job->count / divide_up(bytes, WIDE_BYTES_PER_ITERATION));
+    int64_t worthwhile = max64(TEFF_BLOCK, job->count / divide_up(bytes, WIDE_BYTES_PER_ITERATION));
+    /* An iteration that goes through a whole array costs as much as many joins of it do. */
+    const unsigned traits = job->kernel->entry->traits & (TEFF_TRAIT_INDEXES | TEFF_TRAIT_LOOPS);
+    if (job->kernel->loop->reducer.is_array && traits == TEFF_TRAIT_LOOPS)
+        worthwhile = max64(worthwhile, THREADS_PER_ROOT * rough_root(job->count));
     return max64(1, min64(min64(job->count, worthwhile), WIDE_BYTES / bytes));
 }
 
@@ -129,7 +134,7 @@ static void plan_wide_scan(const teff_gpu *gpu, const teff_job *job, teff_gpu_pl
 
 static void plan_wide_reduction(const teff_gpu *gpu, const teff_job *job, teff_gpu_plan *plan) {
     const teff_loop *const loop = job->kernel->loop;
-    const int shared = teff_gpu_shared_slots(loop, job->length);
+    const int shared = teff_gpu_shared_slots(loop, job->kernel->entry->traits, job->length);
     const int64_t threads = wide_threads(job), slots = min64(threads, shared ? shared : TEFF_BLOCK);
     plan->launch.slots = (int32_t)slots;
     plan->blocks = (unsigned)min64(threads / slots, plan->blocks);

@@ -17,11 +17,6 @@ enum {
     MANY_THREADS = 16 /* fewer can each keep as much more in the cache that they share */
 };
 
-/* A power of two within a factor of 1.5 of the square root. */
-static int64_t rough_root(int64_t n) {
-    return (int64_t)1 << (64 - __builtin_clzll((uint64_t)n | 1)) / 2;
-}
-
 /* The most values that a reduction keeps at once. */
 static int64_t most_leaves(const teff_job *job) {
     const int64_t leaves = clamp64(rough_root(job->count), FEWEST_LEAVES, MOST_LEAVES);
