@@ -47,7 +47,7 @@ static long double real_from(uint64_t x) {
 static int64_t size_for(int k) {
     static const int64_t sizes[] = {0, 1, 2, 25, 700, 4097, 10240, 40001, 300007, 23},
                          few[] = {0, 1, 2, 25, 90, 0, 1, 4097, 10241, 23};
-    /* A GPU sorts by radix only what more than fills it. */
+    /* A GPU sorts by radix only what comes near to filling it. */
     const int64_t size = SCALED(sizes, few)[k], full = teff_space_concurrency(space) + 4097;
     return k == 8 && size < full ? full : size;
 }

@@ -67,11 +67,23 @@ static const teff_view *device_side(const teff_view *to, const teff_view *from) 
     return to->head.space->backend->is_host ? from : to;
 }
 
+static bool owns_host_memory(const teff_view *view) {
+    return view->head.owner && view->head.memory == TEFF_MEMORY_HOST;
+}
+
+/* teff_copy looks up where the memory is and how long, which an owner has settled already. */
+static teff_status copy_block(teff_space space, const teff_view *to, const teff_view *from) {
+    const size_t bytes = teff_view_footprint(to).bytes;
+    if (bytes && space->backend->is_host && owns_host_memory(to) && owns_host_memory(from))
+        return space->backend->copy(space, to->data, from->data, bytes, true);
+    return teff_copy(space, to->data, from->data, bytes);
+}
+
 static teff_status copy(const teff_view *to, const teff_view *from) {
     const teff_view *const device = device_side(to, from);
     const teff_view *const other = device == to ? from : to;
     if (teff_views_match(to, from))
-        return teff_copy(device->head.space, to->data, from->data, teff_view_footprint(to).bytes);
+        return copy_block(device->head.space, to, from);
     teff_space space = common_space(to, from);
     if (space && teff_views_may_overlap(to, from))
         return copy_through(space, to, to, from);
