@@ -40,7 +40,7 @@ TEFF_INLINE int teff_split_tile(const teff_order *o, const void *context, const 
 /* One of two elements of an array. gcc would make a branch of a conditional. */
 TEFF_INLINE const char *teff_either(bool first, const char *a, const char *b) {
 #ifdef __clang__
-    return __builtin_expect_with_probability(first, 1, 0.5) ? a : b;
+    return __builtin_unpredictable(first) ? a : b;
 #else
     return b + ((a - b) & -(ptrdiff_t)first);
 #endif
