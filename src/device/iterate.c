@@ -63,10 +63,8 @@ TEFF_INLINE void iterate_box(const teff_loop *loop, const teff_gpu_launch *launc
     uint32_t within[TEFF_BOX_MAX_RANK], layer = thread;
     UNROLLED
     for (int d = 0; d < last; d++) {
-        const uint32_t quotient =
-            layer * (dimension[d].per_tile + 1U) >> 16; /* exact for a block */
-        within[d] = layer - quotient * dimension[d].tile;
-        layer = quotient;
+        within[d] = layer % dimension[d].tile;
+        layer /= dimension[d].tile;
     }
     if (layer >= layers)
         return;

@@ -8,8 +8,7 @@ typedef struct teff_gpu_dimension {
     int64_t begin, extent;
     uint64_t tiles, per_tiles; /* the second is UINT64_MAX / tiles */
     uint32_t tile;
-    uint16_t per_tile; /* UINT16_MAX / tile */
-    uint16_t lead;     /* the first tile starts this far ahead of `begin` */
+    uint32_t lead; /* the first tile starts this far ahead of `begin` */
 } teff_gpu_dimension;
 
 typedef struct teff_gpu_teams {

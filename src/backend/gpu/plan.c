@@ -78,11 +78,9 @@ static int64_t plan_box(const teff_job *job, int64_t resident, teff_gpu_launch *
             room /= tile;
         const int64_t count = divide_up(extent, tile),
                       lead = level ? 0 : lead_of(job->begin[0], extent, tile);
-        launch->dimension[level] =
-            (teff_gpu_dimension){job->begin[level], extent,
-                                 (uint64_t)count,   UINT64_MAX / (uint64_t)count,
-                                 (uint32_t)tile,    (uint16_t)(UINT16_MAX / tile),
-                                 (uint16_t)lead};
+        launch->dimension[level] = (teff_gpu_dimension){
+            job->begin[level], extent,        (uint64_t)count, UINT64_MAX / (uint64_t)count,
+            (uint32_t)tile,    (uint32_t)lead};
         tiles *= count;
     }
     launch->items = (int32_t)room;
