@@ -37,10 +37,11 @@ TEFF_INLINE void scan_in_memory(const teff_reducer *r, tree t, char *total) {
     ROLLED
     for (; half < t.count; half *= 2) {
         teff_gpu_barrier();
-        if (odd * half < t.count) {
-            char *const left = nth(r, t.leaves, (odd - 1) * half);
-            copy(r, nth(r, t.lefts, odd * half), left);
-            r->join(left, nth(r, t.leaves, odd * half));
+        const int k = odd * half;
+        if (k < t.count) {
+            char *const left = nth(r, t.leaves, k - half);
+            copy(r, nth(r, t.lefts, k), left);
+            r->join(left, nth(r, t.leaves, k));
         }
     }
     if (teff_gpu_thread() == 0) {
@@ -49,10 +50,11 @@ TEFF_INLINE void scan_in_memory(const teff_reducer *r, tree t, char *total) {
     }
     ROLLED
     while (half /= 2) {
-        if (odd * half < t.count) {
-            char *const right = nth(r, t.leaves, odd * half);
-            copy(r, right, nth(r, t.leaves, (odd - 1) * half));
-            r->join(right, nth(r, t.lefts, odd * half));
+        const int k = odd * half;
+        if (k < t.count) {
+            char *const right = nth(r, t.leaves, k);
+            copy(r, right, nth(r, t.leaves, k - half));
+            r->join(right, nth(r, t.lefts, k));
         }
         teff_gpu_barrier();
     }

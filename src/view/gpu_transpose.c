@@ -77,11 +77,13 @@ TEFF_INLINE void read_share(char *buffer, const char *from, size_t word, share s
 #pragma GCC unroll 8
     for (int k = 0; k < ROUNDS; k++) {
         round[k] = k * layers < s.left ? k : 0;
-        teff_copy_aligned(held + 16 * k, from + s.offset + round[k] * s.stride, word, word);
+        teff_copy_aligned(&held[(ptrdiff_t)16 * k], from + s.offset + round[k] * s.stride, word,
+                          word);
     }
 #pragma GCC unroll 8
     for (int k = 0; k < ROUNDS; k++)
-        teff_copy_aligned(buffer + s.place + round[k] * s.step, held + 16 * k, word, word);
+        teff_copy_aligned(buffer + s.place + (ptrdiff_t)(round[k] * s.step),
+                          &held[(ptrdiff_t)16 * k], word, word);
 }
 
 TEFF_INLINE size_t buffer_bytes(const tiling *t, size_t word) {
@@ -114,8 +116,8 @@ TEFF_INLINE void move_tile(teff_team *team, const tiling *t, size_t word) {
 #pragma GCC unroll 8
     for (int k = 0; k < ROUNDS; k++)
         if (k * t->layers[0] < out.left)
-            teff_copy_aligned(first + k * out.stride, buffer + out.place + k * out.step, word,
-                              word);
+            teff_copy_aligned(first + k * out.stride,
+                              buffer + out.place + (ptrdiff_t)(k * out.step), word, word);
 }
 
 #define DEFINE_KERNEL(word) \

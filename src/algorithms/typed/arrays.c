@@ -52,7 +52,7 @@ TEFF_INLINE int place_of_least(const element *strip, element turn) {
         const code own = code_of(turned(strip[k], turn), 0);
         least = own < least ? own : least;
     }
-    for (code k = 0; k < STRIP; k++) {
+    for (code k = 0; k < (code)STRIP; k++) {
         const code own = code_of(turned(strip[k], turn), 0) == least ? k : STRIP;
         place = own < place ? own : place;
     }

@@ -157,7 +157,7 @@ static int64_t span_of(const teff_job *job, const teff_gpu_plan *plan) {
     if (entry->traits & (TEFF_TRAIT_HEAVY | TEFF_TRAIT_LOOPS | TEFF_TRAIT_SCATTERS) || waves < 2 ||
         (waves >= CACHED_WAVES && !(entry->traits & TEFF_TRAIT_NARROW)))
         return plan->threads;
-    return (int64_t)plan->threads * (waves < 4 * MANY_WAVES ? 2 : 4);
+    return (int64_t)plan->threads * (waves / 4 < MANY_WAVES ? 2 : 4);
 }
 
 teff_status teff_gpu_make_plan(const teff_gpu *gpu, const teff_job *job, teff_gpu_fit fit,
