@@ -108,7 +108,7 @@ TEFF_INLINE void iterate_box(const teff_loop *loop, const teff_gpu_launch *launc
 TEFF_DEVICE_INLINE void teff_gpu_iterate(const teff_loop *loop, const teff_gpu_launch *launch,
                                          const void *args, unsigned traits, int thread,
                                          void *value) {
-    const bool is_light_box = loop->rank > 1 && !(traits & (TEFF_TRAIT_HEAVY | TEFF_TRAIT_LOOPS));
+    const bool is_light_box = loop->rank > 1 && teff_gpu_is_light(traits);
     if (!loop->teams && (is_light_box || teff_gpu_unrolls(loop, traits)))
         teff_gpu_favour_loads();
     if (loop->teams)

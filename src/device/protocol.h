@@ -131,12 +131,17 @@ TEFF_INLINE bool teff_gpu_unrolls(const teff_loop *loop, unsigned traits) {
            suits_value;
 }
 
+/* Whether the body is short and has no loops. */
+TEFF_INLINE bool teff_gpu_is_light(unsigned traits) {
+    return !(traits & (TEFF_TRAIT_HEAVY | TEFF_TRAIT_LOOPS));
+}
+
 /* Whether each thread has one iteration. In a loop around a long body, the compiler would keep all
  * that the iterations share in registers, and fewer threads would fit. A block that caches a
  * scatter view needs many iterations. */
 TEFF_INLINE bool teff_gpu_runs_once(const teff_loop *loop, unsigned traits) {
     return loop->pattern == TEFF_PATTERN_FOR && loop->rank == 1 && !loop->teams &&
-           traits & (TEFF_TRAIT_HEAVY | TEFF_TRAIT_LOOPS) && !(traits & TEFF_TRAIT_SCATTERS);
+           !teff_gpu_is_light(traits) && !(traits & TEFF_TRAIT_SCATTERS);
 }
 
 /* A scatter view's cache in shared memory: a 32-bit tag for each line, then the lines. */

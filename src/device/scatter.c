@@ -44,7 +44,8 @@ TEFF_INLINE int probe_for_line(uint32_t cache_offset, uint32_t lines, uint32_t w
     return -1;
 }
 
-/* Returns the element's place in the cache, which is negative if there is none. */
+/* Returns the element's place in the cache, which is negative if there is none. Each lane probes
+ * for itself: a shuffle after that loop can hang an H100. */
 static __attribute__((noinline)) int claim_line(uint32_t cache_offset, uint32_t lines,
                                                 uint32_t index, bool is_optional) {
     if (is_optional && !suits_cache(teff_gpu_active(), index))

@@ -43,7 +43,7 @@ static int64_t tile_of(teff_space space, const teff_copy_loops *l, int k) {
            (TEFF_LINE / word);
 }
 
-/* A block takes both ends of a short second axis, which share cache lines. */
+/* A block takes all of a short second axis, whose words share cache lines. */
 static int64_t gpu_tile_of(const teff_copy_loops *l, int k) {
     if (l->count == 2 || l->axes[1].extent > GPU_SHORT)
         return 0;

@@ -47,7 +47,7 @@ static int64_t lead_of(int64_t begin, int64_t extent, int64_t tile) {
 static int64_t march_of(const teff_job *job, int64_t all) {
     if (job->kernel->loop->pattern != TEFF_PATTERN_FOR)
         return min64(all, MARCH);
-    const bool is_light = !(job->kernel->entry->traits & (TEFF_TRAIT_HEAVY | TEFF_TRAIT_LOOPS));
+    const bool is_light = teff_gpu_is_light(job->kernel->entry->traits);
     return min64(all, is_light && all > MARCH ? LIGHT_MARCH : STENCIL_MARCH);
 }
 
@@ -154,7 +154,7 @@ static int64_t span_of(const teff_job *job, const teff_gpu_plan *plan) {
     if (teff_gpu_unrolls(job->kernel->loop, entry->traits))
         return (int64_t)TEFF_UNROLL * TEFF_BLOCK;
     const int64_t waves = job->count / TEFF_BLOCK / plan->fit.resident_blocks;
-    if (entry->traits & (TEFF_TRAIT_HEAVY | TEFF_TRAIT_LOOPS | TEFF_TRAIT_SCATTERS) || waves < 2 ||
+    if (!teff_gpu_is_light(entry->traits) || entry->traits & TEFF_TRAIT_SCATTERS || waves < 2 ||
         (waves >= CACHED_WAVES && !(entry->traits & TEFF_TRAIT_NARROW)))
         return plan->threads;
     return (int64_t)plan->threads * (waves / 4 < MANY_WAVES ? 2 : 4);
