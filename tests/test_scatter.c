@@ -128,6 +128,39 @@ TEST(several_updates_in_an_iteration) {
         }
 }
 
+TEFF_VIEW_TYPE(words, uint64_t, 2);
+TEFF_SCATTER_TYPE(least_words, words, MIN);
+
+static uint64_t draw(int64_t n, int k) { return mix((uint64_t)(3 * n + k + 1)); }
+
+TEFF_FOR(lower_cells, (i, j), (least_words, s)) {
+    const int64_t n = i * 200 + j;
+    for (int k = 0; k < 3; k++) {
+        const int64_t cell = (int64_t)(draw(n, k) >> 9) % 8000;
+        if (n % 3)
+            teff_scatter_update(s, draw(n, k), cell / 4, cell % 4);
+    }
+}
+
+/* On a GPU, some lanes still probe a full cache while others of the warp start their next update.
+ */
+TEST(lanes_that_fall_behind_are_waited_for) {
+    TEFF_SCOPED words v = teff_view_new(words, space, "v", (2000, 4), .layout = TEFF_COLUMN_MAJOR);
+    teff_view_fill(v, UINT64_MAX);
+    TEFF_SCOPED least_words s = teff_scatter_new(least_words, v, TEFF_SCATTER_DUPLICATED);
+    const int64_t rows = SCALED(300, 15);
+    lower_cells(teff_box(space, (0, 0), (rows, 200), .order = TEFF_ROW_MAJOR), s);
+    teff_scatter_contribute(s);
+    static uint64_t expected[4][2000];
+    memset(expected, 0xff, sizeof expected);
+    for (int64_t n = 0; n < rows * 200; n++)
+        for (int k = 0; k < 3 && n % 3; k++) {
+            const int64_t cell = (int64_t)(draw(n, k) >> 9) % 8000;
+            teff_min_update(&expected[cell % 4][cell / 4], draw(n, k));
+        }
+    assert_memory_equal(download(v.data, sizeof expected), expected, sizeof expected);
+}
+
 TEFF_FOR(count_at, i, (teff_int_1d_sum, s), (int64_t, step)) {
     teff_scatter_update(s, 1, i * step);
 }
@@ -259,8 +292,8 @@ TEST(a_huge_target_on_many_threads) {
 TEST_MAIN(run_on_each_space, sum_of_doubles, sum_of_floats, sum_of_ints, sum_of_longs, sum_of_bytes,
           sum_of_complex, product_of_doubles, product_of_unsigned, min_of_floats, min_of_shorts,
           max_of_doubles, max_of_longs, wrapped_arrays_rank_zero_and_other_patterns,
-          several_updates_in_an_iteration, updates_from_another_host_space_are_safe,
-          threads_without_a_copy_share_one,
+          several_updates_in_an_iteration, lanes_that_fall_behind_are_waited_for,
+          updates_from_another_host_space_are_safe, threads_without_a_copy_share_one,
           one_kernel_takes_any_mixture_of_layouts_strategies_and_null_views,
           a_struct_of_a_scatter_views_size_is_not_taken_for_one,
           elements_without_an_update_keep_their_bits, plain_needs_one_thread,

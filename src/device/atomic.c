@@ -119,12 +119,6 @@ TEFF_INLINE bool can_combine(const teff_atomic_job *job) {
            !TEFF_GPU_IS_WIDE(job->size, job->align, false);
 }
 
-TEFF_INLINE void shuffle(size_t size, uint32_t lanes, cell *to, const cell *from, int source) {
-    UNROLLED
-    for (size_t w = 0; w < (size + 3) / 4; w++)
-        to->word[w] = teff_gpu_shuffle(lanes, from->word[w], source);
-}
-
 TEFF_INLINE int highest(uint32_t lanes) {
     return lanes ? TEFF_WARP - 1 - __builtin_clz(lanes) : -1;
 }
@@ -156,7 +150,7 @@ TEFF_INLINE void scan_groups(const teff_atomic_job *job, uint32_t active, int pr
     while (teff_gpu_ballot(active, previous >= 0)) {
         const int source = previous >= 0 ? previous : lane();
         cell left;
-        shuffle(job->size, active, &left, operand, source);
+        shuffle_bytes(active, &left, operand, job->size, source);
         const int further = (int)teff_gpu_shuffle(active, (uint32_t)previous, source);
         if (previous >= 0) {
             teff_atomic_step(&combine, &left, operand);
@@ -187,14 +181,13 @@ TEFF_INLINE void apply_combined(const teff_atomic_job *job, void *object, const 
     }
     if (lane() == last)
         apply_alone(job, object, &total, &found, work);
+    if (crowded)
+        rejoined(active); /* also since a lane's next access, or fence, must follow its update */
     if (crowded && job->wants_old) {
-        shuffle(job->size, active, &found, &found, last);
-        shuffle(job->size, active, &total, &total, previous >= 0 ? previous : lane());
+        shuffle_bytes(active, &found, &found, job->size, last);
+        shuffle_bytes(active, &total, &total, job->size, previous >= 0 ? previous : lane());
         if (previous >= 0)
             teff_atomic_step(job, &found, &total);
-    } else if (crowded) {
-        teff_gpu_sync_lanes(
-            active); /* a lane's next access, or fence, must follow its own update */
     }
     teff_copy_aligned(old, &found, job->size, job->align);
 }
@@ -211,7 +204,7 @@ TEFF_INLINE void apply_in_turn(const teff_atomic_job *job, void *object, const v
     do {
         if (ahead-- == 0)
             apply_alone(job, object, operand, old, work);
-    } while (crowded && teff_gpu_ballot(active, ahead >= 0));
+    } while (crowded && teff_gpu_ballot(rejoined(active), ahead >= 0));
 }
 
 TEFF_DEVICE_INLINE void teff_atomic_apply(const teff_atomic_job *job, void *object,
@@ -245,8 +238,8 @@ TEFF_DEVICE_INLINE void teff_atomic_read(const void *object, void *value, size_t
 }
 
 TEFF_INLINE uint64_t from_lane(uint32_t lanes, uint64_t word, size_t size, int source) {
-    return teff_gpu_shuffle(lanes, (uint32_t)word, source) |
-           (size > 4 ? (uint64_t)teff_gpu_shuffle(lanes, (uint32_t)(word >> 32), source) << 32 : 0);
+    shuffle_bytes(lanes, &word, &word, size, source);
+    return word;
 }
 
 /* Of the lanes that expect the same value at the lowest lane's address, only that one need try: the
@@ -260,7 +253,8 @@ TEFF_INLINE uint64_t swap_word_together(void *object, size_t size, uint64_t expe
     const bool first_changes = teff_gpu_ballot(active, desired != expected) >> first & 1;
     const bool follows = lane() != first && same_object && same_hope && first_changes;
     const uint64_t seen = follows ? 0 : teff_word_swap_if(object, size, expected, desired);
-    const uint64_t left = from_lane(active, seen == expected ? desired : seen, size, first);
+    const uint64_t left =
+        from_lane(rejoined(active), seen == expected ? desired : seen, size, first);
     return follows ? left : seen;
 }
 
@@ -287,12 +281,9 @@ TEFF_DEVICE_INLINE bool teff_atomic_swap_if(void *object, void *expected, const 
         return same;
     }
     const teff_bits wanted = teff_bits_of(expected, size), fresh = teff_bits_of(desired, size);
-    /* Less than a word is swapped by a loop. With that between two shuffles, a caller's own loop
-     * can hang an H100. */
     const teff_bits seen =
-        size == 4 || size == 8
-            ? (teff_bits){swap_word_together(object, size, wanted.low, fresh.low), 0}
-            : swap_if(object, size, wanted, fresh);
+        size <= 8 ? (teff_bits){swap_word_together(object, size, wanted.low, fresh.low), 0}
+                  : swap_if(object, size, wanted, fresh);
     if (teff_bits_equal(seen, wanted))
         return true;
     teff_bits_to(expected, seen, size);

@@ -16,6 +16,13 @@ typedef struct cell {
 TEFF_INLINE int lane(void) { return (int)((unsigned)teff_gpu_thread() % TEFF_WARP); }
 TEFF_INLINE int warp(void) { return (int)((unsigned)teff_gpu_thread() / TEFF_WARP); }
 
+/* Waits for `lanes`, which came from teff_gpu_active(), and returns them. It must stand between a
+ * loop of atomics and the next shuffle or ballot among those lanes; docs/internals.md says why. */
+TEFF_INLINE uint32_t rejoined(uint32_t lanes) {
+    teff_gpu_sync_lanes(lanes);
+    return lanes;
+}
+
 TEFF_INLINE size_t cell_bytes(const teff_reducer *r) { return (size_t)teff_gpu_words(r) * 4; }
 
 /* Each side is a cell, or an element of a packed array of cells. */
@@ -35,10 +42,20 @@ TEFF_INLINE void cell_join(const teff_reducer *r, cell *into, const void *next) 
     r->join(into, &right);
 }
 
+/* For a value of any size. */
+TEFF_INLINE void shuffle_bytes(uint32_t lanes, void *to, const void *from, size_t size,
+                               int source) {
+    for (size_t w = 0; w < (size + 3) / 4; w++) {
+        const size_t at = 4 * w;
+        uint32_t word = 0;
+        __builtin_memcpy(&word, (const char *)from + at, size - at < 4 ? size - at : 4);
+        word = teff_gpu_shuffle(lanes, word, source);
+        __builtin_memcpy((char *)to + at, &word, size - at < 4 ? size - at : 4);
+    }
+}
+
 TEFF_INLINE void cell_shuffle(const teff_reducer *r, cell *to, const cell *from, int source) {
-    UNROLLED
-    for (int w = 0; w < teff_gpu_words(r); w++)
-        to->word[w] = teff_gpu_shuffle(TEFF_ALL_LANES, from->word[w], source);
+    shuffle_bytes(TEFF_ALL_LANES, to, from, cell_bytes(r), source);
 }
 
 /* The cell of warp k in shared memory; k = TEFF_WARPS is the block's. */

@@ -11,8 +11,10 @@ TEFF_INLINE void step_at(const teff_loop *loop, const teff_gpu_launch *launch, c
 TEFF_INLINE void iterate_range(const teff_loop *loop, const teff_gpu_launch *launch,
                                const void *args, unsigned traits, uint32_t thread, void *value) {
     const bool unroll = teff_gpu_unrolls(loop, traits);
-    const uint64_t count = (uint64_t)launch->count,
-                   span = unroll ? TEFF_UNROLL * TEFF_BLOCK : (uint32_t)teff_gpu_threads();
+    const uint64_t count = (uint64_t)launch->count, span = unroll ? TEFF_UNROLL * TEFF_BLOCK
+                                                           : teff_gpu_deals_to_slots(loop, traits)
+                                                               ? (uint32_t)launch->slots
+                                                               : (uint32_t)teff_gpu_threads();
     const uint64_t stride = (uint32_t)teff_gpu_blocks() * span;
     uint64_t offset = (uint32_t)teff_gpu_block() * span + thread;
     if (unroll) {

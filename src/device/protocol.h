@@ -131,6 +131,13 @@ TEFF_INLINE bool teff_gpu_unrolls(const teff_loop *loop, unsigned traits) {
            suits_value;
 }
 
+/* Whether a block takes one iteration at a time for each slot of a wide value, not for each thread.
+ */
+TEFF_INLINE bool teff_gpu_deals_to_slots(const teff_loop *loop, unsigned traits) {
+    return loop->pattern == TEFF_PATTERN_REDUCE && teff_gpu_is_wide(loop) && loop->rank == 1 &&
+           !loop->teams && !teff_gpu_unrolls(loop, traits);
+}
+
 /* Whether the body is short and has no loops. */
 TEFF_INLINE bool teff_gpu_is_light(unsigned traits) {
     return !(traits & (TEFF_TRAIT_HEAVY | TEFF_TRAIT_LOOPS));

@@ -44,14 +44,17 @@ TEFF_INLINE int probe_for_line(uint32_t cache_offset, uint32_t lines, uint32_t w
     return -1;
 }
 
-/* Returns the element's place in the cache, which is negative if there is none. Each lane probes
- * for itself: a shuffle after that loop can hang an H100. */
+/* Returns the element's place in the cache, which is negative if there is none. One lane asks for
+ * all that want its line. */
 static __attribute__((noinline)) int claim_line(uint32_t cache_offset, uint32_t lines,
                                                 uint32_t index, bool is_optional) {
-    if (is_optional && !suits_cache(teff_gpu_active(), index))
+    const uint32_t active = teff_gpu_active(), tag = tag_of(index);
+    if (is_optional && !suits_cache(active, index))
         return -1;
-    return probe_for_line(cache_offset, lines, tag_of(index)) * TEFF_CACHE_LINE +
-           (int)(index % TEFF_CACHE_LINE);
+    const int leader = __builtin_ctz(teff_gpu_match(active, tag));
+    const int slot = lane() == leader ? probe_for_line(cache_offset, lines, tag) : 0;
+    return (int)(teff_gpu_shuffle(rejoined(active), (uint32_t)slot, leader) * TEFF_CACHE_LINE +
+                 index % TEFF_CACHE_LINE);
 }
 
 /* Shared memory adds only 32-bit integers in one instruction. For the rest, lanes seldom collide,

@@ -14,18 +14,6 @@ TEFF_INLINE int block_threads(const teff_loop *loop) {
     return loop->teams ? teff_gpu_threads() : TEFF_BLOCK;
 }
 
-/* For a value of any size. */
-TEFF_INLINE void shuffle_bytes(uint32_t lanes, void *to, const void *from, size_t size,
-                               int source) {
-    for (size_t w = 0; w < (size + 3) / 4; w++) {
-        const size_t at = 4 * w;
-        uint32_t word = 0;
-        __builtin_memcpy(&word, (const char *)from + at, size - at < 4 ? size - at : 4);
-        word = teff_gpu_shuffle(lanes, word, source);
-        __builtin_memcpy((char *)to + at, &word, size - at < 4 ? size - at : 4);
-    }
-}
-
 /* *right = *left, then *right. Spoils *left. */
 TEFF_INLINE void prepend(const teff_reducer *r, void *left, void *right) {
     r->join(left, right);

@@ -53,9 +53,10 @@ TEFF_INLINE void reduce_in(const teff_loop *loop, const teff_gpu_launch *launch,
     for (int64_t k = thread; k < slots * own.length; k += teff_gpu_threads())
         r->init(element(r, own, 0, k));
     teff_gpu_barrier();
-    /* Usually every thread has a slot. If not, those that do also stand in for the others. */
+    /* Threads that have a slot stand in for any that have iterations and no slot. */
+    const int roles = teff_gpu_deals_to_slots(loop, traits) ? slots : block_threads(loop);
     ROLLED
-    for (int role = thread; thread < slots && role < block_threads(loop); role += slots)
+    for (int role = thread; thread < slots && role < roles; role += slots)
         teff_gpu_iterate(loop, launch, args, traits, role, element(r, own, thread, 0));
     fold(r, own, slots);
     if (teff_gpu_blocks() > 1) {

@@ -135,7 +135,10 @@ static void plan_wide_reduction(const teff_gpu *gpu, const teff_job *job, teff_g
     const int shared = teff_gpu_shared_slots(loop, job->kernel->entry->traits, job->length);
     const int64_t threads = wide_threads(job), slots = min64(threads, shared ? shared : TEFF_BLOCK);
     plan->launch.slots = (int32_t)slots;
-    plan->blocks = (unsigned)min64(threads / slots, plan->blocks);
+    plan->blocks =
+        (unsigned)min64(threads / slots, teff_gpu_deals_to_slots(loop, job->kernel->entry->traits)
+                                             ? (unsigned)plan->fit.resident_blocks
+                                             : plan->blocks);
     if (!shared) {
         plan->scratch_bytes = plan->blocks * (size_t)(slots + 1) * job->value_bytes;
         return;
