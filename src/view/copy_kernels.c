@@ -142,7 +142,7 @@ teff_status teff_view_launch_copy(teff_space space, const teff_view *to, const t
     teff_copy_loops l = teff_copy_loops_of(to, from, WIDEST_WORD);
     const bool transposes = prepare_transpose(&l);
     if (transposes && space->backend->is_host && teff_transpose_suits(&l))
-        return teff_transpose(space, l);
+        return teff_transpose(space, &l);
     if (transposes && !space->backend->is_host && teff_gpu_transpose_suits(&l))
         return teff_gpu_transpose(space, &l);
     return launch(space, &l, &(bytes16){{0}}, transposes);

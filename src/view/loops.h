@@ -24,7 +24,7 @@ TEFF_API teff_copy_loops teff_copy_loops_of(const teff_view *to, const teff_view
 
 /* For host spaces, and loops whose second axis is the source's fastest. */
 bool teff_transpose_suits(const teff_copy_loops *l);
-teff_status teff_transpose(teff_space space, teff_copy_loops l);
+teff_status teff_transpose(teff_space space, const teff_copy_loops *l);
 
 /* The same for a GPU. */
 bool teff_gpu_transpose_suits(const teff_copy_loops *l);
