@@ -14,6 +14,20 @@ static int ways_log2_for(const struct teff_instance *space, int64_t tiles) {
     return log2;
 }
 
+/* A CPU's search waits for memory at each step, so its tiles grow with the runs, while each thread
+ * still has several. */
+static void plan_merges(teff_space space, teff_merge_job *job) {
+    enum { TILES_PER_THREAD = 16, LONGEST = 1 << 16 };
+    teff_merge *const m = &job->merge;
+    if (space->backend->is_host && m->span < LONGEST &&
+        job->tiles.size >= (int64_t)2 * TILES_PER_THREAD * space->concurrency)
+        m->span *= 2;
+    job->tiles.size = divide_up(m->count, m->span);
+    job->searches =
+        teff_league(space, divide_up(job->tiles.size, TEFF_MERGE_SEARCHES),
+                    .team_size = TEFF_MERGE_SEARCHES, .vector_length = 1 << m->ways_log2);
+}
+
 /* The first pass starts on whichever side lets the last one end in the view. */
 static teff_status run_passes(const teff_view *view, teff_merge_job job, int *broken_pass,
                               teff_runner *run, const void *context) {
@@ -31,14 +45,14 @@ static teff_status run_passes(const teff_view *view, teff_merge_job job, int *br
     m->splits = (int64_t *)notes.data + 1;
     m->ways_log2 = ways_log2_for(space, tiles);
     job.tiles.result_in_space = true;
-    job.searches =
-        teff_league(space, divide_up(tiles, TEFF_MERGE_SEARCHES), .team_size = TEFF_MERGE_SEARCHES,
-                    .vector_length = 1 << m->ways_log2);
+    m->span = teff_merge_tile(view->element_size);
     const int passes = 65 - __builtin_clzll((uint64_t)tiles - 1);
     teff_status status = TEFF_OK;
     int done = 0;
     for (; !status && done < passes;
          m->width = m->width ? 2 * m->width : teff_merge_tile(view->element_size)) {
+        if (m->width)
+            plan_merges(space, &job);
         m->pass = done + 1;
         m->from = m->to;
         m->to = (passes - m->pass) % 2 ? spare.data : view->data;

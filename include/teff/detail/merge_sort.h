@@ -28,6 +28,7 @@ typedef struct teff_merge {
     int *broken,
         pass;      /* the pass that found the order inconsistent, if any; and this one, from 1 */
     int ways_log2; /* a search for a split divides its interval in so many */
+    int span;      /* the elements in a tile of this pass */
 } teff_merge;
 
 typedef struct teff_merge_job {
@@ -167,6 +168,10 @@ TEFF_INLINE int teff_merge_sort_tile(const teff_order *o, const void *context, c
     return broken;
 }
 
+TEFF_INLINE int teff_merge_span(const teff_order *o, const teff_merge *m) {
+    return TEFF_MERGE_WIDTH > 1 ? teff_merge_tile(o->size) : m->span;
+}
+
 /* The two runs that a tile of the output is part of. */
 typedef struct teff_run_pair {
     const char *runs;
@@ -174,7 +179,7 @@ typedef struct teff_run_pair {
 } teff_run_pair;
 
 TEFF_INLINE teff_run_pair teff_run_pair_of(const teff_order *o, const teff_merge *m, int64_t tile) {
-    const int64_t size = teff_merge_tile(o->size), first = (tile & -(2 * (m->width / size))) * size,
+    const int64_t size = teff_merge_span(o, m), first = (tile & -(2 * m->width / size)) * size,
                   rest = m->count - first;
     return (teff_run_pair){TEFF_NTH_(o, (const char *)m->from, first),
                            rest < m->width ? rest : m->width,
@@ -203,7 +208,7 @@ TEFF_INLINE void teff_merge_split(const teff_order *o, const void *context, cons
     if (teff_merge_is_void(m))
         return;
     TEFF_THREAD_FOR(team, tile, first, first + TEFF_MERGE_SEARCHES) {
-        if (tile * teff_merge_tile(o->size) >= m->count)
+        if (tile * teff_merge_span(o, m) >= m->count)
             break;
         const int64_t split =
             teff_split_runs(o, context, team, teff_run_pair_of(o, m, tile), m->ways_log2);
@@ -218,7 +223,7 @@ TEFF_INLINE void teff_merge_into_tile(const teff_order *o, const void *context, 
         return;
     const int64_t tile = team->league_rank, own = m->splits[tile];
     const teff_run_pair p = teff_run_pair_of(o, m, tile);
-    const int count = teff_merge_length(p.total, p.k, teff_merge_tile(o->size));
+    const int count = teff_merge_length(p.total, p.k, teff_merge_span(o, m));
     const int64_t taken = (p.k + count == p.total ? p.left : m->splits[tile + 1]) - own;
     if (taken < 0 || taken > count) {
         teff_merge_break(m);
@@ -227,7 +232,7 @@ TEFF_INLINE void teff_merge_into_tile(const teff_order *o, const void *context, 
     const int left = (int)taken;
     const char *const a = TEFF_NTH_(o, p.runs, own), *const b =
                                                          TEFF_NTH_(o, p.runs, p.left + p.k - own);
-    char *const to = TEFF_NTH_(o, (char *)m->to, tile * teff_merge_tile(o->size));
+    char *const to = TEFF_NTH_(o, (char *)m->to, tile * teff_merge_span(o, m));
     if (TEFF_MERGE_WIDTH == 1) {
         teff_merge_from_ends(o, context, to, a, left, b, count - left);
         return;
