@@ -11,7 +11,7 @@ endif()
 
 # The library's own kernels are compiled by teffcc, like anyone's.
 set(kernel_sources ${sources})
-list(FILTER kernel_sources INCLUDE REGEX "(_kernels|transpose|host_fill).c$")
+list(FILTER kernel_sources INCLUDE REGEX "(_kernels|transpose|host_copy|host_fill).c$")
 list(REMOVE_ITEM sources ${kernel_sources})
 add_library(teff_kernels OBJECT ${kernel_sources})
 add_library(teff_plain OBJECT ${sources} ${gpu_sources})

@@ -80,7 +80,7 @@ static void check_case(int rank, size_t size, const int64_t *extents, int64_t co
         memcpy(to.model + place(&to, extents, k), before + place(&from, extents, k), size);
     assert_like_model(&to);
 
-    unsigned char value[48];
+    unsigned char value[72];
     for (size_t k = 0, varied = (size_t)pick(2); k < size; k++)
         value[k] = (unsigned char)(7 + k * varied);
     teff_view_spread(from.slice, value);
@@ -93,9 +93,9 @@ static void check_case(int rank, size_t size, const int64_t *extents, int64_t co
 }
 
 TEST(random_slices_copy_and_fill_by_index) {
-    static const size_t sizes[] = {1, 2, 3, 4, 8, 8, 12, 16, 48};
+    static const size_t sizes[] = {1, 2, 3, 4, 7, 8, 8, 12, 16, 24, 33, 64, 72};
     static const int longest[] = {1, 3000, 90, 20, 8, 5, 4, 3, 3};
-    for (uint64_t round = 0; round < 450; round++) {
+    for (uint64_t round = 0; round < 630; round++) {
         seed = round << 32;
         const int rank = (int)(round % 9);
         int64_t extents[TEFF_VIEW_MAX_RANK] = {}, count = 1;
@@ -106,9 +106,9 @@ TEST(random_slices_copy_and_fill_by_index) {
 }
 
 TEST(long_arrays_of_short_vectors) {
-    static const size_t sizes[] = {1, 2, 4, 8, 16};
+    static const size_t sizes[] = {1, 2, 4, 8, 12, 16, 24};
     static const int64_t shapes[][2] = {{2, 1}, {3, 1}, {9, 1}, {31, 1}, {3, 3}, {5, 2}};
-    for (uint64_t round = 0; round < 120; round++) {
+    for (uint64_t round = 0; round < 126; round++) {
         seed = round << 32;
         const int64_t *const shape = shapes[round % LENGTH(shapes)], length = 250 + pick(300);
         check_case(3, sizes[round % LENGTH(sizes)], (int64_t[]){length, shape[1], shape[0]},
@@ -117,9 +117,10 @@ TEST(long_arrays_of_short_vectors) {
 }
 
 TEST(large_copies_between_layouts) {
-    const int64_t shapes[][3] = {{1031, 1, 1029}, {131, 70, 130}, {67, 129, 67}, {1500, 1, 1501}};
-    const size_t sizes[] = {8, 8, 16, 4};
-    for (uint64_t round = 0; round < 8; round++) {
+    const int64_t shapes[][3] = {
+        {1031, 1, 1029}, {131, 70, 130}, {67, 129, 67}, {1500, 1, 1501}, {601, 1, 599}};
+    const size_t sizes[] = {8, 8, 16, 4, 24};
+    for (uint64_t round = 0; round < 2 * (uint64_t)LENGTH(sizes); round++) {
         const int64_t *extents = shapes[round / 2];
         const size_t size = sizes[round / 2],
                      bytes = (size_t)(extents[0] * extents[1] * extents[2]) * size;

@@ -6,7 +6,6 @@
 #include "view/loops.h"
 #include "view/stream.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <teff/detail/atomic_job.h>
 #include <teff/kernel.h>
@@ -16,9 +15,7 @@ enum { WIDEST_WORD = 16, PATTERN_BYTES = 2048 /* make the inner loop of a fill l
 /* A dense fill takes a value of up to this many words as an argument, which saves a copy. */
 enum { ARGUMENT_WORDS = 16, STORES_PER_ITERATION = 16 };
 
-/* A CPU's transposing tile, in bytes along the destination's fastest axis and the source's. */
-enum { HOST_TILE_TO = 256, HOST_TILE_FROM = 2048 };
-enum { TILES_PER_THREAD = 4, GPU_SHORT = 8 };
+enum { GPU_SHORT = 8 };
 
 typedef struct strides {
     int64_t to[TEFF_BOX_MAX_RANK], from[TEFF_BOX_MAX_RANK];
@@ -27,21 +24,6 @@ typedef struct strides {
 typedef struct __attribute__((may_alias)) bytes16 {
     alignas(WIDEST_WORD) uint64_t halves[2];
 } bytes16;
-
-/* Along the fastest axis of the destination (k = 0) or the source, in words. Tiles shrink
- * until each thread has a few. */
-static int64_t tile_of(teff_space space, const teff_copy_loops *l, int k) {
-    const int64_t word = (int64_t)l->word;
-    if (k == 0)
-        return HOST_TILE_TO / word;
-    int64_t others = divide_up(l->axes[0].extent, HOST_TILE_TO / word);
-    for (int axis = 2; axis < l->count; axis++)
-        others *= l->axes[axis].extent;
-    const int64_t cuts =
-        divide_up((int64_t)TILES_PER_THREAD * teff_space_concurrency(space), others);
-    return clamp64(l->axes[1].extent * word / cuts / TEFF_LINE, 1, HOST_TILE_FROM / TEFF_LINE) *
-           (TEFF_LINE / word);
-}
 
 /* A block takes all of a short second axis, whose words share cache lines. */
 static int64_t gpu_tile_of(const teff_copy_loops *l, int k) {
@@ -64,7 +46,7 @@ static teff_box box_of(teff_space space, const teff_copy_loops *l, bool transpos
         s->to[d] = l->axes[k].to;
         s->from[d] = l->axes[k].from;
         if (transposes && k < 2)
-            box.tile[d] = space->backend->is_host ? tile_of(space, l, k) : gpu_tile_of(l, k);
+            box.tile[d] = gpu_tile_of(l, k);
     }
     return box;
 }
@@ -106,20 +88,6 @@ DEFINE_KERNELS(word4, teff_word4)
 DEFINE_KERNELS(word8, teff_word8)
 DEFINE_KERNELS(word16, bytes16)
 
-/* Moves the source's fastest axis to second place, if it is not first. */
-static bool prepare_transpose(teff_copy_loops *l) {
-    int fastest = 0;
-    for (int k = 1; k < l->count; k++)
-        if (l->axes[k].from && llabs(l->axes[k].from) < llabs(l->axes[fastest].from))
-            fastest = k;
-    const teff_axis moved = l->axes[fastest];
-    for (int k = fastest; k > 1; k--)
-        l->axes[k] = l->axes[k - 1];
-    if (fastest)
-        l->axes[1] = moved;
-    return fastest != 0;
-}
-
 static teff_status launch(teff_space space, const teff_copy_loops *l, const bytes16 *value,
                           bool transposes) {
     if (l->count <= TEFF_BOX_MAX_RANK)
@@ -140,10 +108,10 @@ static teff_status launch(teff_space space, const teff_copy_loops *l, const byte
 
 teff_status teff_view_launch_copy(teff_space space, const teff_view *to, const teff_view *from) {
     teff_copy_loops l = teff_copy_loops_of(to, from, WIDEST_WORD);
-    const bool transposes = prepare_transpose(&l);
-    if (transposes && space->backend->is_host && teff_transpose_suits(&l))
-        return teff_transpose(space, &l);
-    if (transposes && !space->backend->is_host && teff_gpu_transpose_suits(&l))
+    const bool transposes = teff_copy_loops_pair(&l);
+    if (space->backend->is_host && teff_host_copy_suits(&l, transposes))
+        return teff_host_copy_tiles(space, &l);
+    if (transposes && teff_gpu_transpose_suits(&l))
         return teff_gpu_transpose(space, &l);
     return launch(space, &l, &(bytes16){{0}}, transposes);
 }

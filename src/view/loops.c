@@ -38,6 +38,19 @@ teff_copy_loops teff_copy_loops_of(const teff_view *to, const teff_view *from, s
     return l;
 }
 
+bool teff_copy_loops_pair(teff_copy_loops *l) {
+    int fastest = 0;
+    for (int k = 1; k < l->count; k++)
+        if (l->axes[k].from && llabs(l->axes[k].from) < llabs(l->axes[fastest].from))
+            fastest = k;
+    const teff_axis moved = l->axes[fastest];
+    for (int k = fastest; k > 1; k--)
+        l->axes[k] = l->axes[k - 1];
+    if (fastest)
+        l->axes[1] = moved;
+    return fastest != 0;
+}
+
 bool teff_views_match(const teff_view *a, const teff_view *b) {
     if (a->rank == 1 && a->element_size)
         return a->dim[0].extent == 1 || (a->dim[0].stride == 1 && b->dim[0].stride == 1);

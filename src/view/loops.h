@@ -22,11 +22,15 @@ typedef struct teff_copy_loops {
 TEFF_API teff_copy_loops teff_copy_loops_of(const teff_view *to, const teff_view *from,
                                             size_t widest);
 
-/* For host spaces, and loops whose second axis is the source's fastest. */
-bool teff_transpose_suits(const teff_copy_loops *l);
-teff_status teff_transpose(teff_space space, const teff_copy_loops *l);
+/* Whether the loops transpose: the source's fastest axis is not first. It then moves to second
+ * place. */
+bool teff_copy_loops_pair(teff_copy_loops *l);
 
-/* The same for a GPU. */
+/* For host spaces. The second spoils the loops. */
+bool teff_host_copy_suits(const teff_copy_loops *l, bool transposes);
+teff_status teff_host_copy_tiles(teff_space space, teff_copy_loops *l);
+
+/* For a GPU, and loops that transpose. */
 bool teff_gpu_transpose_suits(const teff_copy_loops *l);
 teff_status teff_gpu_transpose(teff_space space, const teff_copy_loops *l);
 
