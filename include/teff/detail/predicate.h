@@ -93,15 +93,14 @@ TEFF_INLINE void teff_select(const teff_selector *s, const void *context, const 
         job->length - first < TEFF_HOST_STRIP ? job->length - first : TEFF_HOST_STRIP;
     uint8_t flags[TEFF_HOST_STRIP] = {0};
     int found = 0;
-    const uint8_t keeps = job->keeps,
-                  drops = !job->keeps; /* gcc does not vectorise a comparison of bools */
+    const uint8_t drops = !job->keeps; /* gcc does not vectorise a comparison of bools */
     if (job->from.stride == 1)
         for (int64_t k = 0; k < count; k++)
             found += flags[k] =
-                s->test(context, (teff_strided){job->from.data, 1}, first + k) ? keeps : drops;
+                (uint8_t)(s->test(context, (teff_strided){job->from.data, 1}, first + k) ^ drops);
     else
         for (int64_t k = 0; k < count; k++)
-            found += flags[k] = s->test(context, job->from, first + k) ? keeps : drops;
+            found += flags[k] = (uint8_t)(s->test(context, job->from, first + k) ^ drops);
     int64_t place = *kept;
     const uint64_t bits = final ? teff_bits_of_flags(flags) : 0;
     /* If most are kept, all up to the last of them are copied, and the others written over. */

@@ -33,8 +33,14 @@ TEFF_REDUCE(KERNEL(first_descent), i, TEFF_MIN(uint32_t), first, (teff_strided, 
 
 TEFF_REDUCE(KERNEL(count_equal), i, TEFF_SUM(int64_t), count, (teff_strided, in),
             (element, value)) {
-    *count += SAME(ITEM(in, i), value);
+    *count += ITEM(in, i) == value;
 }
+
+#if IS_FLOATING
+TEFF_REDUCE(KERNEL(count_nan), i, TEFF_SUM(int64_t), count, (teff_strided, in)) {
+    *count += __builtin_isnan(ITEM(in, i)) != 0;
+}
+#endif
 
 TEFF_REDUCE(KERNEL(least_element), i, TEFF_MINLOC(element), least, (teff_strided, in),
             (element, turn)) {
@@ -65,7 +71,8 @@ TEFF_REDUCE(TEFF_HOST_ONLY(least_in_strips), k, TEFF_MINLOC(element), least, (te
     const element best = least->value;
     if (in.stride != 1 || last - first < STRIP) {
         for (int64_t i = first; i < last; i++)
-            teff_minloc_update(least, turned(ITEM(in, i), turn), i);
+            if (__builtin_expect(turned(ITEM(in, i), turn) < least->value || least->index < 0, 0))
+                teff_minloc_update(least, turned(ITEM(in, i), turn), i);
         return;
     }
     const element *const strip = &ITEM(in, first);
@@ -99,6 +106,10 @@ static teff_status find_descent(teff_range range, uint32_t *first, const void *q
 }
 
 static teff_status count(teff_range range, int64_t *result, const teff_query *query) {
+#if IS_FLOATING
+    if (__builtin_isnan(value_in(query)))
+        return count_nan(range, result, query->in);
+#endif
     return count_equal(range, result, query->in, value_in(query));
 }
 

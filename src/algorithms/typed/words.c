@@ -23,14 +23,27 @@ static teff_status reverse(teff_range all, teff_records r) {
         teff_box(all.space, (0, 0), (half.end, r.words), .order = TEFF_ROW_MAJOR), r, all.end - 1);
 }
 
+/* The last group may overlap the one before it. */
+TEFF_INLINE void copy_in_groups(element *to, const element *from, int64_t words, int64_t group) {
+    const size_t bytes = (size_t)group * sizeof(element);
+#pragma GCC unroll 1
+    for (int64_t k = 0; k < words; k += group) {
+        const int64_t at = min64(k, words - group);
+        teff_copy_aligned(to + at, from + at, bytes, sizeof(element));
+    }
+}
+
 TEFF_INLINE void gather_one(teff_records to, teff_records from, teff_integers positions,
                             int64_t i) {
     element *const target = (element *)to.data + i * to.stride;
     const element *const source =
         (const element *)from.data + teff_integer_at(positions, i) * from.stride;
-    *target = *source;
-    for (int64_t k = 1; k < to.words; k++)
-        target[k] = source[k];
+    if (to.words == 1)
+        *target = *source;
+    else if (to.words < 4)
+        copy_in_groups(target, source, to.words, 2);
+    else
+        copy_in_groups(target, source, to.words, 4);
 }
 
 TEFF_FOR(gather_records, i, (teff_records, to), (teff_records, from), (teff_integers, positions)) {
