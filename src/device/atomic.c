@@ -181,13 +181,14 @@ TEFF_INLINE void apply_combined(const teff_atomic_job *job, void *object, const 
     }
     if (lane() == last)
         apply_alone(job, object, &total, &found, work);
-    if (crowded)
-        rejoined(active); /* also since a lane's next access, or fence, must follow its update */
     if (crowded && job->wants_old) {
-        shuffle_bytes(active, &found, &found, job->size, last);
-        shuffle_bytes(active, &total, &total, job->size, previous >= 0 ? previous : lane());
+        shuffle_bytes(after_loop(active), &found, &found, job->size, last);
+        shuffle_bytes(after_loop(active), &total, &total, job->size,
+                      previous >= 0 ? previous : lane());
         if (previous >= 0)
             teff_atomic_step(job, &found, &total);
+    } else if (crowded) { /* a lane's next access, or fence, must follow its own update */
+        teff_gpu_sync_lanes(after_loop(active));
     }
     teff_copy_aligned(old, &found, job->size, job->align);
 }
@@ -204,7 +205,7 @@ TEFF_INLINE void apply_in_turn(const teff_atomic_job *job, void *object, const v
     do {
         if (ahead-- == 0)
             apply_alone(job, object, operand, old, work);
-    } while (crowded && teff_gpu_ballot(rejoined(active), ahead >= 0));
+    } while (crowded && teff_gpu_ballot(after_loop(active), ahead >= 0));
 }
 
 TEFF_DEVICE_INLINE void teff_atomic_apply(const teff_atomic_job *job, void *object,
@@ -254,7 +255,7 @@ TEFF_INLINE uint64_t swap_word_together(void *object, size_t size, uint64_t expe
     const bool follows = lane() != first && same_object && same_hope && first_changes;
     const uint64_t seen = follows ? 0 : teff_word_swap_if(object, size, expected, desired);
     const uint64_t left =
-        from_lane(rejoined(active), seen == expected ? desired : seen, size, first);
+        from_lane(after_loop(active), seen == expected ? desired : seen, size, first);
     return follows ? left : seen;
 }
 

@@ -16,12 +16,9 @@ typedef struct cell {
 TEFF_INLINE int lane(void) { return (int)((unsigned)teff_gpu_thread() % TEFF_WARP); }
 TEFF_INLINE int warp(void) { return (int)((unsigned)teff_gpu_thread() / TEFF_WARP); }
 
-/* Waits for `lanes`, which came from teff_gpu_active(), and returns them. It must stand between a
- * loop of atomics and the next shuffle or ballot among those lanes; docs/internals.md says why. */
-TEFF_INLINE uint32_t rejoined(uint32_t lanes) {
-    teff_gpu_sync_lanes(lanes);
-    return lanes;
-}
+/* The same lanes, which came from teff_gpu_active(), as a mask that the assembler cannot take to be
+ * uniform. After a loop of atomics they must be named so; docs/internals.md says why. */
+TEFF_INLINE uint32_t after_loop(uint32_t lanes) { return lanes | 1U << lane(); }
 
 TEFF_INLINE size_t cell_bytes(const teff_reducer *r) { return (size_t)teff_gpu_words(r) * 4; }
 

@@ -53,7 +53,7 @@ static __attribute__((noinline)) int claim_line(uint32_t cache_offset, uint32_t 
         return -1;
     const int leader = __builtin_ctz(teff_gpu_match(active, tag));
     const int slot = lane() == leader ? probe_for_line(cache_offset, lines, tag) : 0;
-    return (int)(teff_gpu_shuffle(rejoined(active), (uint32_t)slot, leader) * TEFF_CACHE_LINE +
+    return (int)(teff_gpu_shuffle(after_loop(active), (uint32_t)slot, leader) * TEFF_CACHE_LINE +
                  index % TEFF_CACHE_LINE);
 }
 
