@@ -195,6 +195,20 @@ TEST(dense_fills_of_structs) {
     }
 }
 
-TEST_MAIN(run_on_each_space, dense_fills_of_structs, random_slices_copy_and_fill_by_index,
-          long_arrays_of_short_vectors, large_copies_between_layouts,
-          unequal_extents_change_nothing, strided_copies_past_32_bits)
+TEST(a_short_fill_of_equal_bytes_keeps_its_place_and_can_be_recorded) {
+    TEFF_SCOPED const teff_int_1d all = teff_view_new(teff_int_1d, space, "all", (4));
+    teff_graph *const graph = teff_graph_begin(space);
+    teff_view_fill(teff_view_slice(teff_int_1d, all, teff_span(2, 3)), 0);
+    teff_graph_end(graph);
+    teff_view_fill(all, 7);
+    teff_view_fill(teff_view_slice(teff_int_1d, all, teff_span(1, 3)), -1);
+    teff_graph_launch(graph);
+    teff_graph_free(graph);
+    assert_memory_equal(download(all.data, 4 * sizeof(int)), ((int[]){7, -1, 0, 7}),
+                        4 * sizeof(int));
+}
+
+TEST_MAIN(run_on_each_space, dense_fills_of_structs,
+          a_short_fill_of_equal_bytes_keeps_its_place_and_can_be_recorded,
+          random_slices_copy_and_fill_by_index, long_arrays_of_short_vectors,
+          large_copies_between_layouts, unequal_extents_change_nothing, strided_copies_past_32_bits)

@@ -57,7 +57,10 @@ typedef struct teff_backend {
     teff_status (*copy)(teff_space space, void *to, const void *from, size_t bytes, bool wait);
     teff_status (*launch)(teff_space space, const teff_job *job);
     teff_status (*fence)(teff_space space);
-    /* The rest may be nullptr. `how` is a teff_part, and `other` has the same back end. */
+    /* The rest may be nullptr. The first is submitted as a kernel is, and is faster for few bytes.
+     */
+    teff_status (*set_bytes)(teff_space space, void *to, unsigned char value, size_t bytes);
+    /* `how` is a teff_part, and `other` has the same back end. */
     teff_status (*split)(teff_space instance, teff_space parent, const void *how);
     teff_status (*follow)(teff_space waiter, teff_space other);
     teff_status (*build_graph)(struct teff_graph *graph);

@@ -2,6 +2,7 @@
 #include "core/targets.h"
 
 #include "core/arithmetic.h"
+#include "core/graph.h"
 #include "device/protocol.h"
 #include "view/loops.h"
 #include "view/stream.h"
@@ -160,6 +161,14 @@ static teff_status repeat(const teff_view *to, teff_view source, int64_t length)
     return count > whole ? teff_view_launch_copy(to->head.space, &rows, &source) : TEFF_OK;
 }
 
+/* Whether a dense fill can go to the driver, which sets few bytes sooner than a kernel starts. */
+static bool suits_driver(const teff_view *to, const char *value) {
+    enum { FEW_BYTES = 4096 };
+    return to->head.space->backend->set_bytes && !teff_is_recording(to->head.space) &&
+           to->head.owner && to->head.memory == TEFF_MEMORY_SPACE &&
+           teff_view_footprint(to).bytes <= FEW_BYTES && teff_is_one_byte(to, value);
+}
+
 /* A value that is one word, over and over, travels as an argument. Any other is copied from memory.
  */
 teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
@@ -170,6 +179,9 @@ teff_status teff_view_launch_fill(const teff_view *to, const void *value) {
                    memcmp(value, (const char *)value + l.word, to->element_size - l.word) == 0;
     if (is_dense && space->backend->is_host && teff_host_fill_suits(to, value, is_one_word))
         return teff_host_fill(to, value);
+    if (is_dense && suits_driver(to, value))
+        return space->backend->set_bytes(space, to->data, *(const unsigned char *)value,
+                                         teff_view_footprint(to).bytes);
     if (is_one_word) {
         bytes16 word;
         for (size_t at = 0; at < sizeof word; at += l.word)

@@ -61,10 +61,6 @@ TEFF_FOR(TEFF_HOST_ONLY(fill_bytes), k, (char *, to), (int64_t, bytes), (int64_t
     memset(to + k * part, value, (size_t)min64(part, bytes - k * part));
 }
 
-static bool is_one_byte(const teff_view *view, const char *value) {
-    return !memcmp(value, value + 1, view->element_size - 1);
-}
-
 static int64_t bytes_of(const teff_view *view) {
     return teff_view_elements(*view) * (int64_t)view->element_size;
 }
@@ -83,13 +79,13 @@ static teff_status set_bytes(const teff_view *to, char value) {
 }
 
 bool teff_host_fill_suits(const teff_view *to, const void *value, bool is_one_word) {
-    return is_one_byte(to, value) ||
+    return teff_is_one_byte(to, value) ||
            (to->element_size <= PERIOD && (!is_one_word || is_streamed(to)));
 }
 
 teff_status teff_host_fill(const teff_view *to, const void *value) {
     const int64_t size = (int64_t)to->element_size;
-    if (is_one_byte(to, value))
+    if (teff_is_one_byte(to, value))
         return set_bytes(to, *(const char *)value);
     if (teff_view_elements(*to) <= FEW && size <= TEFF_LINE) {
         short_value one = {};

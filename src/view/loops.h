@@ -34,6 +34,11 @@ teff_status teff_host_copy_tiles(teff_space space, teff_copy_loops *l);
 bool teff_gpu_transpose_suits(const teff_copy_loops *l);
 teff_status teff_gpu_transpose(teff_space space, const teff_copy_loops *l);
 
+/* Whether a value for the view is one byte, over and over. */
+static inline bool teff_is_one_byte(const teff_view *view, const char *value) {
+    return !__builtin_memcmp(value, value + 1, view->element_size - 1);
+}
+
 /* For dense views of host spaces. A value that is one word, over and over, has another way. */
 bool teff_host_fill_suits(const teff_view *to, const void *value, bool is_one_word);
 teff_status teff_host_fill(const teff_view *to, const void *value);

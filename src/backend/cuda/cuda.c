@@ -182,6 +182,15 @@ static teff_status split(teff_space instance, teff_space parent, const void *how
     return teff_gpu_leave(turn, status);
 }
 
+static teff_status set_bytes(teff_space space, void *to, unsigned char value, size_t bytes) {
+    const teff_gpu_turn turn = teff_gpu_enter(space);
+    if (!turn.gpu)
+        return TEFF_ERROR_DEVICE;
+    const CUresult result = teff_cu.cuMemsetD8Async((CUdeviceptr)(uintptr_t)to, value, bytes,
+                                                    ((const teff_cuda *)space->state)->stream);
+    return teff_gpu_leave(turn, teff_cuda_check(turn.gpu, result, "fill a view", nullptr));
+}
+
 teff_space teff_cuda_wrap(struct CUstream_st *stream) {
     teff_space root = teff_get_space("cuda");
     return root && !teff_fence(root) ? teff_instance_create(root, wrap, (const void *)&stream)
@@ -201,6 +210,7 @@ struct CUstream_st *teff_cuda_stream(teff_space space) {
 const teff_backend teff_cuda_backend = {.name = "cuda",
                                         .open = open_cuda,
                                         .close = close_cuda,
+                                        .set_bytes = set_bytes,
                                         .split = split,
                                         .build_graph = teff_cuda_build_graph,
                                         .launch_graph = teff_cuda_launch_graph,
