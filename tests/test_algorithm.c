@@ -78,6 +78,30 @@ PROPERTY(selections_that_keep_most) {
     assert_memory_equal(ITEMS_OF(view) + kept, x + kept, (size_t)(n - kept) * 4);
 }
 
+typedef struct {
+    int of[11];
+} bulky;
+TEFF_VIEW_TYPE(bulky_1d, bulky, 1);
+TEFF_PREDICATE(ends_above, bulky, x, (int, limit)) { return x.of[10] > limit; }
+
+PROPERTY(selections_of_large_elements) {
+    n %= 10000;
+    bulky *const all = scratch((size_t)n * sizeof *all),
+                 *const yes = scratch((size_t)n * sizeof *all),
+                 *const no = scratch((size_t)n * sizeof *all);
+    int matches = 0;
+    for (int i = 0; i < n; i++) {
+        all[i] = (bulky){{i, [5] = -i, [10] = x[i]}};
+        *(x[i] > 1 ? &yes[matches++] : &no[i - matches]) = all[i];
+    }
+    const bulky_1d from = VIEW_OF(bulky_1d, all, n, (int)view.dim[0].stride),
+                   to = VIEW_OF(bulky_1d, all, matches, (int)out.dim[0].stride);
+    assert_int_equal(teff_copy_if(to, from, ends_above(1)), matches);
+    assert_items(to, yes, matches);
+    assert_int_equal(teff_remove_if(from, ends_above(1)), n - matches);
+    assert_items(from, no, n - matches);
+}
+
 /* A short one's temporary is on the stack, which the second call writes over. */
 TEST(selections_on_an_instance) {
     enum { N = 1000 };
@@ -286,6 +310,7 @@ TEST(misuse_changes_nothing) {
     assert_items(other, x, 4);
 }
 
-TEST_MAIN(run_on_each_space, scans, selections, selections_that_keep_most,
-          selections_on_an_instance, runs, searches, histograms, moves, gathers_a_long_array,
-          floating_point_follows_the_order_of_sorting, every_type, misuse_changes_nothing)
+TEST_MAIN(run_on_each_space, scans, selections, selections_of_large_elements,
+          selections_that_keep_most, selections_on_an_instance, runs, searches, histograms, moves,
+          gathers_a_long_array, floating_point_follows_the_order_of_sorting, every_type,
+          misuse_changes_nothing)

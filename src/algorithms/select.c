@@ -1,18 +1,40 @@
 /* The routines that keep some elements. */
 #include "algorithms/kind.h"
 
+/* Copies the matches to the start of `to`, or else the others, and counts them. */
+static teff_status select_into(const teff_view *to, const teff_view *from, teff_search how,
+                               int64_t *count, teff_runner *run, const void *context) {
+    teff_space space = to->head.space;
+    teff_selection s = {how, teff_range(space, 0, teff_length(from)), count, teff_strided_of(from),
+                        teff_strided_of(to)};
+    if (space->backend->is_host || from->element_size <= TEFF_SELECT_COPIED_BYTES ||
+        how == TEFF_SEARCH_PARTITION)
+        return run(&s, context);
+    TEFF_SCOPED const teff_view positions =
+        teff_array_temporary(space, min64(teff_length(to), teff_length(from)), sizeof(int64_t));
+    if (!positions.head.space)
+        return teff_last_failure();
+    s.to = teff_strided_of(&positions);
+    TEFF_TRY(run(&s, context));
+    const teff_view filled = teff_array_part(to, 0, *count, 1);
+    TEFF_TRY(teff_array_launch_gather(&filled, from, &positions));
+    return teff_fence(space);
+}
+
 int64_t teff_array_copy_if(teff_view to, teff_view from, teff_runner *run, const void *context) {
     static const char caller[] = "teff_copy_if";
     if (TEFF_ARRAY_BEGIN(caller, true, &to, &from) || teff_array_check_apart(caller, &to, &from))
         return -1;
     int64_t count;
-    teff_selection s = {TEFF_SEARCH_COUNT, teff_range(to.head.space, 0, teff_length(&from)), &count,
-                        teff_strided_of(&from), teff_strided_of(&to)};
+    const teff_selection s = {TEFF_SEARCH_COUNT,
+                              teff_range(to.head.space, 0, teff_length(&from)),
+                              &count,
+                              teff_strided_of(&from),
+                              {}};
     if (teff_length(&to) < teff_length(&from) &&
         (run(&s, context) || teff_array_check_room(caller, &to, count)))
         return -1;
-    s.how = TEFF_SEARCH_KEEP;
-    return run(&s, context) ? -1 : count;
+    return select_into(&to, &from, TEFF_SEARCH_KEEP, &count, run, context) ? -1 : count;
 }
 
 /* Where to gather the elements that are kept. One thread can close the gaps in place. */
@@ -38,10 +60,8 @@ int64_t teff_array_partition(teff_view view, bool remove, teff_runner *run, cons
         return -1;
     const int64_t length = teff_length(&view);
     int64_t first;
-    if (run(&(teff_selection){remove ? TEFF_SEARCH_DROP : TEFF_SEARCH_PARTITION,
-                              teff_range(view.head.space, 0, length), &first,
-                              teff_strided_of(&view), teff_strided_of(&room)},
-            context) ||
+    if (select_into(&room, &view, remove ? TEFF_SEARCH_DROP : TEFF_SEARCH_PARTITION, &first, run,
+                    context) ||
         put_back(&view, 0, teff_array_part(&room, 0, first, 1)))
         return -1;
     return !remove && put_back(&view, first, teff_array_part(&room, length - 1, length - first, -1))

@@ -46,8 +46,12 @@ enum { TEFF_SELECT_STRIP = 1 };
 enum { TEFF_SELECT_STRIP = TEFF_HOST_STRIP };
 #endif
 
+/* Of larger elements a GPU writes the positions, as int64_t, for a gather to follow. */
+enum { TEFF_SELECT_COPIED_BYTES = 32 };
+
 /* Always a constant, so inlining specialises the code below. */
 typedef struct teff_selector {
+    size_t size;
     bool (*test)(const void *context, teff_strided from, int64_t i);
     void (*copy)(teff_strided to, int64_t place, teff_strided from, int64_t i);
 } teff_selector;
@@ -84,7 +88,9 @@ TEFF_INLINE void teff_select(const teff_selector *s, const void *context, const 
     const int64_t first = strip * TEFF_SELECT_STRIP;
     if (TEFF_SELECT_STRIP == 1) {
         const bool is_kept = s->test(context, job->from, first) == job->keeps;
-        if (final && is_kept)
+        if (final && is_kept && s->size > TEFF_SELECT_COPIED_BYTES)
+            TEFF_ITEM(int64_t, job->to, *kept) = first;
+        else if (final && is_kept)
             s->copy(job->to, *kept, job->from, first);
         *kept += is_kept;
         return;
@@ -146,7 +152,8 @@ TEFF_INLINE teff_range teff_strips_to_select(teff_range all) {
                                       teff_strided teff_from, int64_t teff_i) {                    \
         TEFF_ITEM(T, teff_to, teff_at) = TEFF_ITEM(T, teff_from, teff_i);                          \
     }                                                                                              \
-    static const teff_selector name##_teff_selector = {name##_teff_test, name##_teff_copy};        \
+    static const teff_selector name##_teff_selector = {sizeof(T), name##_teff_test,                \
+                                                       name##_teff_copy};                          \
     TEFF_SCAN(name##_in_select, teff_i, TEFF_SUM(int64_t), teff_n, teff_last,                      \
               (name##_teff_context, arguments), (teff_selecting, teff_job)) {                      \
         teff_select(&name##_teff_selector, &arguments, &teff_job, teff_i, teff_n, teff_last);      \

@@ -50,6 +50,13 @@ TEFF_FOR(gather_records, i, (teff_records, to), (teff_records, from), (teff_inte
     gather_one(to, from, positions, i);
 }
 
+/* For a GPU, whose neighbouring threads are to take neighbouring words. */
+TEFF_FOR(gather_by_words, (i, k), (teff_records, to), (teff_records, from),
+         (teff_integers, positions)) {
+    ((element *)to.data)[i * to.stride + k] =
+        ((const element *)from.data)[teff_integer_at(positions, i) * from.stride + k];
+}
+
 TEFF_TEAM_REDUCE(gather_few, team, TEFF_LAND(bool), done, (teff_records, to), (teff_records, from),
                  (teff_integers, positions), (int64_t, length), (int64_t, end)) {
     int outside = 0;
@@ -79,6 +86,10 @@ TEFF_FOR(gather_parts, i, (element *, to), (const element *, from), (teff_intege
 
 static teff_status gather(teff_range range, teff_records to, teff_records from,
                           teff_integers positions) {
+    if (to.words > 1 && !range.space->backend->is_host)
+        return gather_by_words(
+            teff_box(range.space, (0, 0), (range.end, to.words), .order = TEFF_ROW_MAJOR), to, from,
+            positions);
     if (to.stride != 1 || from.stride != 1)
         return gather_records(range, to, from, positions);
     if (range.space->backend->is_host || range.end < MANY_WORDS)
