@@ -110,7 +110,9 @@ unsigned memory_traits(LLVMValueRef step) {
     search s = {MOST_CALLS_FOLLOWED, 0};
     /* A step's parameters are the arguments, the index and the accumulator. */
     const unsigned traits = traits_of(&(call){step, {GIVEN, GIVEN, ACCUMULATOR}}, &s);
-    return traits | (s.calls_left >= 0 && s.bytes <= NARROW_BYTES ? TEFF_TRAIT_NARROW : 0);
+    if (s.calls_left < 0 || s.bytes > NARROW_BYTES)
+        return traits;
+    return traits | TEFF_TRAIT_NARROW | (s.bytes <= NARROW_BYTES / 2 ? TEFF_TRAIT_VERY_NARROW : 0);
 }
 
 unsigned traits_of_name(const char *name) {

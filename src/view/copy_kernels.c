@@ -16,7 +16,7 @@ enum { WIDEST_WORD = 16, PATTERN_BYTES = 2048 /* make the inner loop of a fill l
 /* A dense fill takes a value of up to this many words as an argument, which saves a copy. */
 enum { ARGUMENT_WORDS = 16, STORES_PER_ITERATION = 16 };
 
-enum { GPU_SHORT = 8 };
+enum { GPU_SHORT = 8, GPU_NARROW = 6 }; /* extents of the source's fastest axis, and the other's */
 
 typedef struct strides {
     int64_t to[TEFF_BOX_MAX_RANK], from[TEFF_BOX_MAX_RANK];
@@ -107,11 +107,23 @@ static teff_status launch(teff_space space, const teff_copy_loops *l, const byte
     return TEFF_OK;
 }
 
+/* If the destination's fastest axis is short, a GPU's block needs the next ones too to write whole
+ * cache lines. So the source's fastest goes last, where each thread reads along it. */
+static teff_status march_along_source(teff_space space, teff_copy_loops *l) {
+    const teff_axis fastest = l->axes[1];
+    for (int k = 2; k < l->count; k++)
+        l->axes[k - 1] = l->axes[k];
+    l->axes[l->count - 1] = fastest;
+    return launch(space, l, &(bytes16){{0}}, false);
+}
+
 teff_status teff_view_launch_copy(teff_space space, const teff_view *to, const teff_view *from) {
     teff_copy_loops l = teff_copy_loops_of(to, from, WIDEST_WORD);
     const bool transposes = teff_copy_loops_pair(&l);
     if (space->backend->is_host && teff_host_copy_suits(&l, transposes))
         return teff_host_copy_tiles(space, &l);
+    if (transposes && l.count > 2 && l.axes[0].extent <= GPU_NARROW && l.axes[1].extent > GPU_SHORT)
+        return march_along_source(space, &l);
     if (transposes && teff_gpu_transpose_suits(&l))
         return teff_gpu_transpose(space, &l);
     return launch(space, &l, &(bytes16){{0}}, transposes);

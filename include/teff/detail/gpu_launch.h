@@ -55,8 +55,9 @@ enum {
     TEFF_TRAIT_LANES = 16, /* has vector loops */
     TEFF_TRAIT_LEAN = 32,  /* calls teff_keep_lean */
     TEFF_TRAIT_LOOPS = 64, /* has loops of its own, or searches */
-    TEFF_TRAIT_SCATTERS = 128, /* has scatter views among its arguments */
-    TEFF_TRAIT_NARROW = 256    /* an iteration loads and stores few bytes */
+    TEFF_TRAIT_SCATTERS = 128,   /* has scatter views among its arguments */
+    TEFF_TRAIT_NARROW = 256,     /* an iteration loads and stores few bytes */
+    TEFF_TRAIT_VERY_NARROW = 512 /* at most half as many */
 };
 
 /* teffcc replaces each call with the calling entry's traits. */

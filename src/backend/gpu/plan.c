@@ -47,8 +47,9 @@ static int64_t lead_of(int64_t begin, int64_t extent, int64_t tile) {
 static int64_t march_of(const teff_job *job, int64_t all) {
     if (job->kernel->loop->pattern != TEFF_PATTERN_FOR)
         return min64(all, MARCH);
-    const bool is_light = teff_gpu_is_light(job->kernel->entry->traits);
-    return min64(all, is_light && all > MARCH ? LIGHT_MARCH : STENCIL_MARCH);
+    const unsigned traits = job->kernel->entry->traits;
+    const bool is_shallow = teff_gpu_is_light(traits) && !(traits & TEFF_TRAIT_VERY_NARROW);
+    return min64(all, is_shallow && all > MARCH ? LIGHT_MARCH : STENCIL_MARCH);
 }
 
 /* Returns the number of tiles. A tile's cross-section must fit a block, so a request that is too
