@@ -12,6 +12,8 @@ enum {
     SIDE = 4,          /* of a square of cells that is turned in vector registers */
     RUN_BYTES = 512,   /* of the destination, in a tile that changes the layout */
     RUNS = 64,
+    FEWEST_RUNS = 8,
+    BANDS_PER_THREAD = 2, /* of tiles across the destination */
     FEW_CELLS = 32,
     FLAT_TILE_BYTES = 8 << 10,
     STREAMED_BYTES = 8 << 20
@@ -180,8 +182,12 @@ static int64_t take_place(int64_t *number, int64_t places) {
     return whole - *number * places;
 }
 
+/* A thread's tiles follow the destination's runs, so that it has their cache lines to itself. If
+ * those are streamed, the tiles follow the source's. */
 static void move_tile(const tiling *t, int64_t number) {
-    const int64_t b = take_place(&number, t->tiles_b), a = take_place(&number, t->tiles_a);
+    const int64_t first = take_place(&number, t->streams ? t->tiles_b : t->tiles_a),
+                  second = take_place(&number, t->streams ? t->tiles_a : t->tiles_b),
+                  a = t->streams ? second : first, b = t->streams ? first : second;
     patch p = part_of(&t->plane, a * t->width, b * t->height, t->width, t->height);
     for (int d = 0; d < t->outer_count; d++) {
         const int64_t place = take_place(&number, t->outer[d].extent);
@@ -199,14 +205,19 @@ static int64_t length_beside(int64_t usual, int64_t other_bytes) {
     return max64(usual, FLAT_TILE_BYTES / other_bytes & -SIDE * SIDE);
 }
 
-static void choose_tiles(tiling *t, bool transposes, int64_t planes) {
+static void choose_tiles(tiling *t, bool transposes, int64_t planes, int threads) {
     const patch *const p = &t->plane;
     const int64_t row = p->a.extent * p->cell, column = p->b.extent * p->cell;
     t->streams = is_dense_transpose(p) && row >= RUN_BYTES && column >= TEFF_LINE &&
                  row * p->b.extent * planes >= STREAMED_BYTES;
     t->width = t->streams ? RUN_BYTES / p->cell
                           : length_beside(RUN_BYTES / p->cell, transposes ? column : p->cell);
-    t->height = length_beside(transposes ? RUNS : 1, row * t->inner.extent);
+    const int64_t runs =
+        t->streams || threads == 1
+            ? RUNS
+            : clamp64(p->b.extent * planes / threads / BANDS_PER_THREAD & -FEWEST_RUNS, FEWEST_RUNS,
+                      RUNS);
+    t->height = length_beside(transposes ? runs : 1, row * t->inner.extent);
     t->tiles_a = divide_up(p->a.extent, t->width);
     t->tiles_b = divide_up(p->b.extent, t->height);
 }
@@ -243,6 +254,6 @@ teff_status teff_host_copy_tiles(teff_space space, teff_copy_loops *l) {
         t.outer[t.outer_count++] = l->axes[k];
         planes *= l->axes[k].extent;
     }
-    choose_tiles(&t, transposes, planes);
+    choose_tiles(&t, transposes, planes, space->concurrency);
     return move_tiles(teff_range(space, 0, t.tiles_a * t.tiles_b * planes), t);
 }

@@ -11,11 +11,22 @@ enum {
     WINDOW_BYTES = 64 << 20,
     FEW_UPDATES = 4096,
     PREFETCHED_BYTES = 4096, /* within a page, a processor fetches lines that others are updating */
+    LARGE_VALUE_BYTES = 512,
     STACK_BYTES = 8192
 };
 
 static bool is_long(const teff_job *job) {
     return job->kernel->loop->teams || job->count > FEW_UPDATES;
+}
+
+/* Values that are updated in place get cache lines of their own, unless that happens seldom. In a
+ * short loop a large value's neighbours are other threads', so it gets its own pages. */
+static size_t stride_in_place(const teff_job *job, int threads) {
+    if (is_long(job))
+        return round_up(job->value_bytes, TEFF_ALIGNMENT);
+    return threads > 1 && job->value_bytes > LARGE_VALUE_BYTES
+               ? round_up(job->value_bytes, PREFETCHED_BYTES)
+               : job->value_bytes;
 }
 
 static sweep sweep_of(const teff_job *job, int threads, teff_tiling *tiling) {
@@ -30,9 +41,8 @@ static sweep sweep_of(const teff_job *job, int threads, teff_tiling *tiling) {
                .has_teams = loop->teams,
                .job = job,
                .combine = job->kernel->combine};
-    /* Values that are updated in place get cache lines of their own, unless that happens seldom. */
-    if (loop->pattern == TEFF_PATTERN_REDUCE && teff_host_in_place(&loop->reducer) && is_long(job))
-        s.stride = round_up(s.stride, TEFF_ALIGNMENT);
+    if (loop->pattern == TEFF_PATTERN_REDUCE && teff_host_in_place(&loop->reducer))
+        s.stride = stride_in_place(job, threads);
     if (loop->rank > 1) {
         teff_partition_box(job, threads, tiling);
         s.tiling = tiling;
@@ -106,14 +116,15 @@ static teff_status run_with_values(const launch *l, sweep *s, bool plain_scan) {
 /* Sets `block` to what must be freed. aligned_alloc would take longer than a small launch does. */
 static teff_status reserve_scratch(const launch *l, sweep *s, char **block) {
     const teff_league *const league = &l->job->league;
+    const size_t apart = l->threads > 1 ? PREFETCHED_BYTES : TEFF_ALIGNMENT;
     const size_t each = round_up(teff_scratch_bytes(league, TEFF_FAST, 1) +
                                      teff_scratch_bytes(league, TEFF_LARGE, 1),
-                                 TEFF_ALIGNMENT);
+                                 apart);
     s->scratch_stride = l->threads > 1 ? each : 0;
     if (!each)
         return TEFF_OK;
-    if ((*block = malloc(each * (size_t)l->threads + TEFF_ALIGNMENT - 1))) {
-        s->scratch = *block + -(uintptr_t)*block % TEFF_ALIGNMENT;
+    if ((*block = malloc(each * (size_t)l->threads + apart - 1))) {
+        s->scratch = *block + (-(uintptr_t)*block & (apart - 1));
         return TEFF_OK;
     }
     return teff_fail(

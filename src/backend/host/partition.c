@@ -8,6 +8,8 @@ enum {
     FEWEST_WIDE_LEAVES = 16,
     VALUE_BYTES_PER_ITERATION =
         8, /* keeps starting and joining wide values cheaper than the loop */
+    WIDE_SCAN_WORDS = 4,
+    SCAN_TRIPS = 4, /* a scan's values pass between cores that much more often */
     MOST_VALUE_BYTES = 1 << 30,
     WHOLE_VECTORS = 32,  /* a leaf that is a multiple of this has no scalar tail */
     SCAN_LEAF = 2048,    /* short enough for several to stay in cache between the two passes */
@@ -24,6 +26,9 @@ static int64_t most_leaves(const teff_job *job) {
     if (words <= 1)
         return leaves;
     const int64_t affordable = max64(1, MOST_VALUE_BYTES / (int64_t)job->value_bytes);
+    if (job->kernel->loop->pattern == TEFF_PATTERN_SCAN && words >= WIDE_SCAN_WORDS)
+        return min64(affordable,
+                     clamp64(job->count / words / SCAN_TRIPS, FEWEST_WIDE_LEAVES, leaves));
     return min64(affordable,
                  clamp64(job->count / words,
                          words > FEWEST_LEAVES ? FEWEST_WIDE_LEAVES : FEWEST_LEAVES, leaves));
