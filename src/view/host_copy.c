@@ -210,13 +210,14 @@ static void choose_tiles(tiling *t, bool transposes, int64_t planes, int threads
     const int64_t row = p->a.extent * p->cell, column = p->b.extent * p->cell;
     t->streams = is_dense_transpose(p) && row >= RUN_BYTES && column >= TEFF_LINE &&
                  row * p->b.extent * planes >= STREAMED_BYTES;
-    t->width = t->streams ? RUN_BYTES / p->cell
-                          : length_beside(RUN_BYTES / p->cell, transposes ? column : p->cell);
     const int64_t runs =
         t->streams || threads == 1
             ? RUNS
             : clamp64(p->b.extent * planes / threads / BANDS_PER_THREAD & -FEWEST_RUNS, FEWEST_RUNS,
                       RUNS);
+    t->width = t->streams ? RUN_BYTES / p->cell
+                          : length_beside(RUN_BYTES / p->cell,
+                                          transposes ? min64(column, runs * p->cell) : p->cell);
     t->height = length_beside(transposes ? runs : 1, row * t->inner.extent);
     t->tiles_a = divide_up(p->a.extent, t->width);
     t->tiles_b = divide_up(p->b.extent, t->height);
