@@ -124,10 +124,17 @@ TEFF_INLINE int teff_merge_length(int64_t count, int64_t first, int most) {
     return count - first >= most ? most : count > first ? (int)(count - first) : 0;
 }
 
+/* How many elements are sorted before any merging. On a CPU, shorter merges would not pay. */
+TEFF_INLINE int teff_merge_first_run(const teff_order *o) {
+    enum { SHORTEST = 8 };
+    const int items = teff_merge_items(o->size);
+    return TEFF_MERGE_WIDTH == 1 && items < SHORTEST ? SHORTEST : items;
+}
+
 /* Works in place too. Returns whether the order is inconsistent. */
 TEFF_INLINE int teff_merge_sort_tile(const teff_order *o, const void *context, const teff_merge *m,
                                      teff_team *team) {
-    const int items = teff_merge_items(o->size), tile = teff_merge_tile(o->size);
+    const int items = teff_merge_first_run(o), tile = teff_merge_tile(o->size);
     const int64_t start = team->league_rank * tile;
     const int count = teff_merge_length(m->count, start, tile);
     teff_merge_room room = teff_merge_room_of(o, team);
