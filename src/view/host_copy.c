@@ -102,5 +102,12 @@ teff_status teff_host_copy_tiles(teff_space space, teff_copy_loops *l) {
         planes *= l->axes[k].extent;
     }
     choose_tiles(&t, transposes, planes, space->concurrency);
-    return move_tiles(teff_range(space, 0, t.tiles_a * t.tiles_b * planes), t);
+    /* Threads keep to their shares of a small copy: taking another's tiles moves its cache lines.
+     */
+    const int64_t tiles = t.tiles_a * t.tiles_b * planes,
+                  bytes = t.plane.a.extent * t.plane.b.extent * t.inner.extent * planes * cell;
+    return move_tiles(
+        teff_range(space, 0, tiles,
+                   .chunk = bytes < STREAMED_BYTES ? divide_up(tiles, space->concurrency) : 0),
+        t);
 }
