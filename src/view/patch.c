@@ -89,7 +89,7 @@ TEFF_WIDEST_VECTORS static void move_squares(const teff_patch *whole) {
     }
 }
 
-void teff_patch_move(const teff_patch *p) {
+static void move_by_squares(const teff_patch *p) {
     const int64_t width = p->a.extent & -SIDE, height = p->b.extent & -SIDE;
     if (!width || !height || (p->cell != 4 && p->cell != 8) || !teff_patch_turns(p)) {
         move_singly(p);
@@ -100,6 +100,17 @@ void teff_patch_move(const teff_patch *p) {
         move_singly((teff_patch[]){teff_patch_part(p, 0, height, width, SIDE)});
     if (width < p->a.extent)
         move_singly((teff_patch[]){teff_patch_part(p, width, 0, SIDE, p->b.extent)});
+}
+
+/* Squares store to several runs in turn, which on Intel's processors is slow outside the cache. */
+void teff_patch_move(const teff_patch *p) {
+#ifdef __x86_64__
+    if (__builtin_cpu_is("intel")) {
+        move_singly(p);
+        return;
+    }
+#endif
+    move_by_squares(p);
 }
 
 static void write_run(char *to, const char *from, size_t bytes) {
@@ -123,7 +134,7 @@ void teff_patch_stream(const teff_patch *p) {
         for (int64_t k = 0; k < part.a.extent; k++) /* the same runs of the next tile */
             for (int64_t at = 0; at < run; at += TEFF_LINE)
                 __builtin_prefetch(part.from + k * part.a.from + run + at, 0, 2);
-        teff_patch_move(&part);
+        move_by_squares(&part);
     }
     for (int64_t b = 0; b < p->b.extent; b++)
         write_run(p->to + b * p->b.to, buffer[b], (size_t)(p->a.extent * p->cell));
