@@ -33,17 +33,16 @@ static teff_status run_passes(const teff_view *view, teff_merge_job job, int *br
                               teff_runner *run, const void *context) {
     teff_space space = view->head.space;
     const int64_t tiles = job.tiles.size;
-    /* One allocation has the spare elements, and then the splits and the flag. */
-    const int64_t length = teff_length(view), size = (int64_t)view->element_size;
-    TEFF_SCOPED const teff_view block = teff_array_temporary(
-        space, length + divide_up((tiles + 2) * (int64_t)sizeof(int64_t), size),
-        view->element_size);
-    if (!block.head.space)
+    TEFF_SCOPED const teff_view spare =
+        teff_array_temporary(space, teff_length(view), view->element_size);
+    if (!spare.head.space)
         return teff_last_failure();
-    const teff_view spare = teff_array_part(&block, 0, length, 1);
+    TEFF_SCOPED const teff_view notes = teff_array_temporary(space, tiles + 1, sizeof(int64_t));
+    if (!notes.head.space)
+        return teff_last_failure();
     teff_merge *const m = &job.merge;
-    m->splits = (int64_t *)(block.data + round_up((size_t)(length * size), sizeof(int64_t)));
-    m->broken = (int *)(m->splits + tiles);
+    m->broken = (int *)notes.data;
+    m->splits = (int64_t *)notes.data + 1;
     m->ways_log2 = ways_log2_for(space, tiles);
     job.tiles.result_in_space = true;
     m->span = teff_merge_tile(view->element_size);
