@@ -10,7 +10,7 @@ enum {
     FEW_CELLS = 32,
     FLAT_TILE_BYTES = 8 << 10,
     LENGTH_STEP = 16,
-    STREAMED_BYTES = 8 << 20
+    LARGE_BYTES = 8 << 20
 };
 
 typedef struct tiling {
@@ -51,11 +51,11 @@ static int64_t length_beside(int64_t usual, int64_t other_bytes) {
     return max64(usual, FLAT_TILE_BYTES / other_bytes & -LENGTH_STEP);
 }
 
-static void choose_tiles(tiling *t, bool transposes, int64_t planes, int threads) {
+static void choose_tiles(tiling *t, bool transposes, bool is_large, int64_t planes, int threads) {
     const teff_patch *const p = &t->plane;
     const int64_t row = p->a.extent * p->cell, column = p->b.extent * p->cell;
-    t->streams = teff_patch_turns(p) && row >= TEFF_PATCH_RUN_BYTES && column >= TEFF_LINE &&
-                 row * p->b.extent * planes >= STREAMED_BYTES;
+    t->streams =
+        is_large && teff_patch_turns(p) && row >= TEFF_PATCH_RUN_BYTES && column >= TEFF_LINE;
     const int64_t runs =
         t->streams || threads == 1
             ? TEFF_PATCH_RUNS
@@ -101,13 +101,12 @@ teff_status teff_host_copy_tiles(teff_space space, teff_copy_loops *l) {
         t.outer[t.outer_count++] = l->axes[k];
         planes *= l->axes[k].extent;
     }
-    choose_tiles(&t, transposes, planes, space->concurrency);
-    /* Threads keep to their shares of a small copy: taking another's tiles moves its cache lines.
-     */
-    const int64_t tiles = t.tiles_a * t.tiles_b * planes,
-                  bytes = t.plane.a.extent * t.plane.b.extent * t.inner.extent * planes * cell;
+    const bool is_large =
+        t.plane.a.extent * t.plane.b.extent * t.inner.extent * planes * cell >= LARGE_BYTES;
+    choose_tiles(&t, transposes, is_large, planes, space->concurrency);
+    /* Threads keep to their shares of a small copy, since a stolen tile's cache lines must move. */
+    const int64_t tiles = t.tiles_a * t.tiles_b * planes;
     return move_tiles(
-        teff_range(space, 0, tiles,
-                   .chunk = bytes < STREAMED_BYTES ? divide_up(tiles, space->concurrency) : 0),
+        teff_range(space, 0, tiles, .chunk = is_large ? 0 : divide_up(tiles, space->concurrency)),
         t);
 }
